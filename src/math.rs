@@ -25,6 +25,12 @@ pub(crate) const fn reduce(bits: u32, len: u32) -> u32 {
     ((bits as u64 * len as u64) >> 32) as u32
 }
 
+/// The bits of a digest that choose its word, block or bucket.
+#[inline(always)]
+pub(crate) const fn upper_half(digest: u64) -> u32 {
+    (digest >> 32) as u32
+}
+
 /// An integer that falls as `value` rises. It is above zero unless `value` is NaN.
 #[inline(always)]
 pub(crate) const fn descending_bits(value: f64) -> u64 {

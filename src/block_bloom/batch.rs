@@ -5,6 +5,7 @@ use super::{Block, BlockBloomFilterIn, BlockScheme};
 use crate::error::{Error, Result, ensure};
 use crate::hash::digest_block;
 use crate::key::Key;
+use crate::math::upper_half;
 use crate::simd::{self, BLOCK, blocks, picks::Picks};
 use crate::storage::{Storage, StorageMut};
 
@@ -25,7 +26,7 @@ impl<S: Storage<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
             move |isa| {
                 for (keys, found) in runs.iter().zip(found_runs) {
                     let digests = prepare(table, keys, &self.scheme);
-                    let choosing = |digest, _| blocks::choosing_bits(digest);
+                    let choosing = |digest, _| upper_half(digest);
                     Picks::<1>::new(&digests, table.len() as u32, choosing).for_each(
                         table,
                         #[inline(always)]

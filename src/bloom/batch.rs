@@ -2,10 +2,11 @@
 //! arithmetic runs in vectors and the cache misses overlap.
 
 use super::BloomFilterIn;
-use super::layout::{Layout, Probe, Word, choosing_bits};
+use super::layout::{Layout, Probe, Word};
 use crate::error::{Error, Result, ensure};
 use crate::hash::{NativeScheme, digest_block};
 use crate::key::Key;
+use crate::math::upper_half;
 use crate::simd::{self, BLOCK, picks::Picks};
 use crate::storage::{Dimension, Storage, StorageMut};
 
@@ -116,7 +117,7 @@ fn contains_block(
 ) {
     let mut missing = [0; BLOCK];
     for _ in 0..layout.hashes {
-        let picks = Picks::<1>::new(&states, layout.words, |state, _| choosing_bits(state));
+        let picks = Picks::<1>::new(&states, layout.words, |state, _| upper_half(state));
         let loaded = picks.load(words, [u8::MAX; _]);
         for ((missing, state), word) in missing.iter_mut().zip(&mut states).zip(loaded) {
             *missing |= layout.next_probe(state).mask & !u32::from_le_bytes(word);

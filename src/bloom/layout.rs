@@ -1,7 +1,7 @@
 //! Which bits a digest sets.
 
 use crate::error::{Error, Result, ensure};
-use crate::math::reduce;
+use crate::math::{reduce, upper_half};
 use crate::size::limits::{BLOOM_WORD_BYTES, MAX_BLOOM_BYTES, MAX_BLOOM_HASHES};
 
 /// Thirty-two bits, little-endian on every CPU, so that the memory is also the encoding.
@@ -24,12 +24,6 @@ pub(crate) struct Layout {
 pub(crate) struct Probe {
     pub(crate) word: u32,
     pub(crate) mask: u32,
-}
-
-/// The bits of a probe's state that choose its word.
-#[inline(always)]
-pub(super) fn choosing_bits(state: u64) -> u32 {
-    (state >> 32) as u32
 }
 
 impl Layout {
@@ -80,7 +74,7 @@ impl Layout {
     #[inline(always)]
     pub(crate) fn next_probe(self, state: &mut u64) -> Probe {
         let probe = Probe {
-            word: reduce(choosing_bits(*state), self.words),
+            word: reduce(upper_half(*state), self.words),
             mask: 1 << (*state >> 27 & 31),
         };
         *state = state.wrapping_mul(MULTIPLIER);

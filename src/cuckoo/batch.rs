@@ -130,18 +130,20 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
         mut step: impl FnMut(&mut Self, usize, Place) -> Result<()>,
     ) -> Result<()> {
         let (blocks, rest) = simd::split_blocks(keys);
-        simd::dispatch(
-            #[inline(always)]
-            |_| {
-                for (block, keys) in blocks.iter().enumerate() {
-                    let places = self.prepare(keys);
-                    for key in 0..BLOCK {
-                        step(self, block * BLOCK + key, places.get(key))?;
+        if !blocks.is_empty() {
+            simd::dispatch(
+                #[inline(always)]
+                |_| {
+                    for (block, keys) in blocks.iter().enumerate() {
+                        let places = self.prepare(keys);
+                        for key in 0..BLOCK {
+                            step(self, block * BLOCK + key, places.get(key))?;
+                        }
                     }
-                }
-                Ok(())
-            },
-        )?;
+                    Ok(())
+                },
+            )?;
+        }
         for (position, key) in (blocks.len() * BLOCK..).zip(rest) {
             step(self, position, self.place(key))?;
         }

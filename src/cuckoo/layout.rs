@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result, ensure};
 use crate::fingerprint::Fingerprint;
-use crate::math::reduce;
+use crate::math::{reduce, upper_half};
 use crate::size::cuckoo::MAX_CUCKOO_BUCKETS;
 
 pub(super) const fn is_valid(buckets: usize) -> bool {
@@ -31,7 +31,7 @@ impl Place {
     #[inline(always)]
     pub(super) fn of<F: Fingerprint>(digest: u64, buckets: u32) -> Self {
         let print = reduce(digest as u32, F::VALUES) + 1;
-        Self::at(reduce((digest >> 32) as u32, buckets), print, buckets)
+        Self::at(reduce(upper_half(digest), buckets), print, buckets)
     }
 
     /// The place of a fingerprint that is in bucket `first`.

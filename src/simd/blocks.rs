@@ -5,7 +5,7 @@ use core::array;
 use bytemuck::{Pod, Zeroable};
 
 use super::Isa;
-use crate::math::reduce;
+use crate::math::{reduce, upper_half};
 
 /// The 32-bit words of a block. A key sets one bit in each.
 pub(crate) const WORDS: usize = 8;
@@ -64,16 +64,10 @@ impl Block {
     }
 }
 
-/// The half of `digest` that chooses its block.
-#[inline(always)]
-pub(crate) fn choosing_bits(digest: u64) -> u32 {
-    (digest >> 32) as u32
-}
-
 /// Which of `blocks` blocks `digest` lands in.
 #[inline(always)]
 pub(crate) fn index(digest: u64, blocks: usize) -> usize {
-    reduce(choosing_bits(digest), blocks as u32) as usize
+    reduce(upper_half(digest), blocks as u32) as usize
 }
 
 /// The bit that `digest` sets in each word of its block.

@@ -9,7 +9,7 @@ use crate::error::{Error, Result, ensure};
 use crate::exa_log_log::estimate::relative_error;
 use crate::hash::{NativeScheme, Standard};
 use crate::key::Key;
-use crate::math::reduce;
+use crate::math::{reduce, upper_half};
 use crate::storage::{Storage, StorageMut};
 use crate::stored_key::StoredKey;
 
@@ -56,7 +56,7 @@ pub struct SpreadIn<S, H = Standard> {
 /// The bucket, among this many, of a key's digest.
 #[inline(always)]
 pub(super) fn home(digest: u64, buckets: usize) -> usize {
-    reduce((digest >> 32) as u32, buckets as u32) as usize
+    reduce(upper_half(digest), buckets as u32) as usize
 }
 
 impl<K: StoredKey, const REGISTERS: usize, S: Storage<Cell = Bucket<K, REGISTERS>>, H: NativeScheme>

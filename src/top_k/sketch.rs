@@ -7,7 +7,7 @@ use crate::bounds::Bounds;
 use crate::counter::Counter;
 use crate::error::{Error, Result, ensure};
 use crate::hash::{NativeScheme, Standard};
-use crate::math::reduce;
+use crate::math::{reduce, upper_half};
 use crate::storage::{Storage, StorageMut};
 use crate::stored_key::StoredKey;
 
@@ -52,7 +52,7 @@ pub(super) fn place<K: StoredKey>(
     scheme: &impl NativeScheme,
 ) -> (usize, Tag) {
     let digest = K::hash_key(key, scheme).bits();
-    let bucket = reduce((digest >> 32) as u32, buckets as u32);
+    let bucket = reduce(upper_half(digest), buckets as u32);
     (bucket as usize, Tag::of(digest))
 }
 
