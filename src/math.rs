@@ -102,6 +102,14 @@ mod tests {
     }
 
     #[test]
+    fn descending_bits_fall_as_floats_rise_and_read_back() {
+        let rising = [f64::MIN, -2.5, -0.0, 0.0, 1e-300, 2.5, f64::MAX];
+        let bits = rising.map(descending_bits);
+        assert!(bits.is_sorted_by(|a, b| a > b));
+        assert_eq!(bits.map(from_descending_bits), rising);
+    }
+
+    #[test]
     fn ceil_rounds_up_and_saturates() {
         assert_eq!([0.0, 0.1, 3.0, 1e30].map(ceil), [0, 1, 3, u64::MAX]);
     }

@@ -137,6 +137,7 @@ fn the_encoding_keeps_the_shared_rules() {
     );
     assert_eq!(body_of(&bytes), bitmap.as_bytes());
     assert_eq!(bytes.len(), Bitmap::<BYTES>::MAX_ENCODED_LEN);
+    assert_eq!(bytes.len(), bitmap.encoded_len());
     assert_eq!(Bitmap::<300>::decode(&bytes), Err(Error::SizeMismatch));
 }
 

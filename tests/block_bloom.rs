@@ -121,6 +121,7 @@ fn an_encoding_reads_back_and_refuses_damage() {
         exercise,
     );
     assert_eq!(bytes.len(), Filter::MAX_ENCODED_LEN);
+    assert_eq!(bytes.len(), filter.encoded_len());
     assert_eq!(body_of(&bytes), filter.as_bytes());
     let copy = Filter::decode(&bytes).unwrap();
     assert!((0..1000).all(|key| copy.contains(key)));
@@ -165,10 +166,7 @@ fn sizes_are_pinned() {
 fn a_large_heap_filter_stays_off_the_stack() {
     use sketchlet::block_bloom::HeapBlockBloomFilter as Heap;
 
-    assert!(matches!(
-        Heap::with_capacity(9, f64::NAN),
-        Err(Error::OutOfRange(_))
-    ));
+    common::assert_bad_rates_refused(|rate| Heap::with_capacity(9, rate));
     assert!(matches!(
         Heap::with_capacity(u64::MAX, 0.01),
         Err(Error::InvalidSize(_))

@@ -106,6 +106,7 @@ fn a_decoded_filter_finds_every_key_and_damage_is_refused() {
         },
     );
     assert_eq!(bytes.len(), Thousand::MAX_ENCODED_LEN);
+    assert_eq!(bytes.len(), Thousand::new().encoded_len());
     let copy = Thousand::decode(&bytes).unwrap();
     assert!((0..1000).all(|key| copy.contains(key)));
     assert_eq!(
@@ -129,10 +130,7 @@ fn a_16_mib_filter_stays_off_the_stack() {
     });
     let sized = HeapBloomFilter::with_capacity(1000, 0.01).unwrap();
     assert_eq!(sized.to_bytes(), Thousand::new().to_bytes());
-    assert!(matches!(
-        HeapBloomFilter::with_capacity(1000, 1.0),
-        Err(Error::OutOfRange(_))
-    ));
+    common::assert_bad_rates_refused(|rate| HeapBloomFilter::with_capacity(1000, rate));
     assert!(matches!(
         HeapBloomFilter::with_capacity(1 << 40, 0.01),
         Err(Error::InvalidSize(_))

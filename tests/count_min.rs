@@ -6,7 +6,7 @@ use common::{Rng, check_encoding, proptest_config, zipf};
 use proptest::prelude::*;
 use sketchlet::count_min::BorrowedCountMin;
 use sketchlet::hash::Seeded;
-use sketchlet::{Bounds, CountMin, Error};
+use sketchlet::{Bounds, CountMin, Digest, Error};
 
 #[test]
 fn counters_saturate_visibly_by_add_batch_and_merge() {
@@ -170,6 +170,35 @@ fn a_16_mib_sketch_stays_off_the_stack_and_a_header_cannot_claim_one() {
     let body = [common::varint(1 << 24), vec![32, 1]].concat();
     let forged = common::with_body(&CountMin::<1, 1>::new().to_bytes(), &body);
     assert_eq!(HeapCountMin::<u64>::decode(&forged), Err(Error::Truncated));
+}
+
+/// A digest's counters, by the formulas of docs/format/count-min.md.
+fn documented_cells(digest: u64, width: usize, depth: usize) -> Vec<usize> {
+    let apart = if width <= 65_536 { 16 } else { 32 };
+    let words = std::iter::successors(Some(digest), |&word| Some(common::remix(word)));
+    let offsets = words.flat_map(|word| (0..64).step_by(apart).map(move |by| word.rotate_left(by)));
+    let column = |word: u64| (((word >> 32) * width as u64) >> 32) as usize;
+    (0..depth)
+        .zip(offsets)
+        .map(|(row, word)| row * width + column(word))
+        .collect()
+}
+
+#[test]
+fn a_key_lands_where_the_format_says_at_every_shape() {
+    let mut rng = Rng(1);
+    for (width, depth) in [(7, 1), (100, 4), (100, 9), (65_536, 4), (65_537, 5)] {
+        let mut cells = vec![0u16; width * depth];
+        let mut expected = cells.clone();
+        let mut sketch = BorrowedCountMin::new(&mut cells, depth).unwrap();
+        for digest in (0..20).map(|_| rng.bits()) {
+            sketch.add(Digest::from_bits(digest), 1);
+            for cell in documented_cells(digest, width, depth) {
+                expected[cell] += 1;
+            }
+        }
+        assert!(sketch.counters() == expected, "{width} by {depth}");
+    }
 }
 
 proptest! {

@@ -63,6 +63,13 @@ fn check_against_model<F: Fingerprint + Default>(buckets: usize, steps: &[(u8, u
     }
 }
 
+#[test]
+fn the_stated_rate_is_the_chance_of_matching_a_fingerprint_in_two_buckets() {
+    let filter = filled::<100, u8>(0..300);
+    assert!(!filter.is_empty());
+    common::assert_close(filter.false_positive_rate(), 1.0 - (254.0 / 255f64).powi(6));
+}
+
 proptest! {
     #![proptest_config(proptest_config(150))]
 
@@ -203,6 +210,7 @@ fn check_codec<F: Fingerprint>() -> Vec<u8> {
         },
     );
     assert_eq!(bytes.len(), CuckooFilter::<25, F>::MAX_ENCODED_LEN);
+    assert_eq!(bytes.len(), filter.encoded_len());
     assert_eq!(CuckooFilter::decode(&bytes), Ok(filter));
     bytes
 }
@@ -234,8 +242,7 @@ fn a_16_mib_filter_stays_off_the_stack() {
         assert!(large.contains("a") && large.len() == 1);
     });
     assert_eq!(Heap::with_capacity(1000, 0.01).unwrap().buckets(), 283);
-    let bad_rate = Heap::with_capacity(1000, f64::NAN);
-    assert!(matches!(bad_rate, Err(Error::OutOfRange(_))));
+    common::assert_bad_rates_refused(|rate| Heap::with_capacity(1000, rate));
     let too_many = Heap::with_capacity(1 << 40, 0.01);
     assert!(matches!(too_many, Err(Error::InvalidSize(_))));
 }

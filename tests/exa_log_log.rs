@@ -54,6 +54,15 @@ fn likeliest(registers: &[u32]) -> f64 {
     low * registers.len() as f64
 }
 
+#[test]
+fn the_stated_error_falls_with_the_root_of_the_size() {
+    let errors = [
+        ExaLogLog::<256>::new().relative_error(),
+        ExaLogLog::<1024>::new().relative_error(),
+    ];
+    assert!((0.021..0.023).contains(&errors[0]) && errors[0] == 2.0 * errors[1]);
+}
+
 proptest! {
     #![proptest_config(common::proptest_config(100))]
 

@@ -98,6 +98,7 @@ fn small_values_are_exact_and_bad_questions_have_no_answer() {
         [None; 3]
     );
     assert_eq!(histogram.quantile_ppm(1_000_001), None);
+    assert!(!histogram.is_empty());
     histogram.clear();
     assert!(histogram.is_empty());
     assert_eq!(

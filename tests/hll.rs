@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Rng, bias_and_rms, check_encoding, with_body};
+use common::{Rng, assert_close, bias_and_rms, check_encoding, with_body};
 use sketchlet::hash::{Seeded, SipKeyed, Standard};
 use sketchlet::hll::BorrowedHyperLogLog;
 use sketchlet::{Bounds, Confidence, Digest, Error, HyperLogLog};
@@ -223,6 +223,82 @@ fn a_saturated_sketch_reads_as_unbounded() {
     let mut sketch = HyperLogLog::<32>::new();
     sketch.extend((0..32).map(|register| digest(register, 44)));
     assert_eq!(sketch.estimate(), u64::MAX);
+}
+
+/// Ertl's improved estimator as his paper writes it, with the first-order bias taken out.
+fn papers_estimate(ranks: &[u32]) -> f64 {
+    let m = ranks.len() as f64;
+    let share = |rank| ranks.iter().filter(|&&held| held == rank).count() as f64 / m;
+    let series = |term: &dyn Fn(f64) -> f64| (1..60).map(|k| term(2f64.powi(k))).sum::<f64>();
+    let (empty, open) = (share(0), 1.0 - share(44));
+    let sigma = empty + series(&|power| empty.powf(power) * power / 2.0);
+    let tau = (1.0 - open - series(&|power| (1.0 - open.powf(1.0 / power)).powi(2) / power)) / 3.0;
+    let middle: f64 = (1..44)
+        .map(|rank| share(rank) / f64::from(rank).exp2())
+        .sum();
+    let raw = m / (2.0 * 2f64.ln() * (sigma + middle + tau / 2f64.powi(43)));
+    raw / (1.0 + (1.079 - 0.579 * empty.sqrt()) / m)
+}
+
+#[test]
+fn the_estimate_is_the_papers_from_nearly_empty_to_nearly_saturated() {
+    let mut rng = Rng(1);
+    for (lowest, highest) in [
+        (0, 1),
+        (0, 12),
+        (0, 44),
+        (3, 30),
+        (20, 22),
+        (30, 44),
+        (42, 44),
+    ] {
+        let draw = |_| lowest + rng.below(u64::from(highest - lowest) + 1) as u32;
+        let ranks: Vec<u32> = (0..1024).map(draw).collect();
+        let mut sketch = HyperLogLog::<1024>::new();
+        let in_use = (0..).zip(&ranks).filter(|&(_, &rank)| rank > 0);
+        sketch.extend(in_use.map(|(register, &rank)| digest(register, rank)));
+        assert_close(sketch.estimate() as f64, papers_estimate(&ranks).round());
+    }
+}
+
+#[test]
+fn bounds_are_so_many_standard_errors_from_the_estimate() {
+    let sketch = filled::<1024>(0..100_000);
+    assert!((sketch.relative_error() * 32.0 - 1.04).abs() < 0.002);
+    let levels = [
+        (Confidence::P68, 1.0),
+        (Confidence::P95, 1.96),
+        (Confidence::P99, 2.576),
+    ];
+    for (confidence, errors) in levels {
+        let Bounds { lower, upper } = sketch.bounds(confidence);
+        for (bound, side) in [(lower, 1.0), (upper, -1.0)] {
+            let reading = bound as f64 * (1.0 + side * errors * sketch.relative_error());
+            assert!((reading - sketch.estimate() as f64).abs() < 2.0);
+        }
+        let held = [lower - 1, lower, upper, upper + 1]
+            .map(|count| sketch.bounds(confidence).contains(count));
+        assert_eq!(held, [false, true, true, false]);
+    }
+}
+
+#[test]
+fn the_rank_reads_no_bit_of_the_index() {
+    let mut sketch = HyperLogLog::<32>::new();
+    sketch.insert(Digest::from_bits(0x1f_ffff));
+    assert_eq!(sketch.registers()[31], 44);
+}
+
+#[test]
+fn a_sparse_entry_past_the_last_register_is_refused() {
+    let mut like = [0; 32];
+    HyperLogLog::<32>::new().encode(&mut like).unwrap();
+    let after = |skipped: u64| {
+        let body = [vec![5, 0], common::varint(skipped << 6 | 1)].concat();
+        HyperLogLog::<32>::decode(&with_body(&like, &body))
+    };
+    assert_eq!(after(31).unwrap().registers()[31], 1);
+    assert!(matches!(after(32), Err(Error::Malformed(_))));
 }
 
 mod accuracy {

@@ -150,6 +150,27 @@ fn other_systems_schemes_run_too() {
     assert!(apache.bounds(Confidence::P99).contains(100_000));
 }
 
+#[test]
+fn an_exa_log_log_is_taken_over_and_cleared_too() {
+    let mut plain = ExaLogLog::<64>::new();
+    plain.extend(0..1000);
+    let mut running = Running::from(plain.clone());
+    assert_eq!(running.estimate(), plain.estimate());
+    assert!(!running.is_empty());
+    running.clear();
+    assert_eq!(running, RunningExaLogLog::<64>::new());
+}
+
+#[test]
+fn the_largest_digest_of_a_rank_counts() {
+    let (mut running, mut plain) = (RunningHyperLogLog::<32>::new(), HyperLogLog::<32>::new());
+    for digest in (0..3).map(|zeros| Digest::from_bits(u64::MAX >> zeros)) {
+        running.insert(digest);
+        plain.insert(digest);
+        assert_eq!(running.sketch(), &plain);
+    }
+}
+
 mod accuracy {
     use super::*;
 

@@ -118,7 +118,9 @@ fn a_decoded_filter_goes_on_as_the_original_and_damage_is_refused() {
             assert!(filter.false_positive_rate() <= 0.01);
         },
     );
-    assert!(filled(0..300).encoded_len() <= Small::MAX_ENCODED_LEN);
+    assert_eq!(bytes.len(), filled(0..100).encoded_len());
+    // The frame, the schedule, the lengths of 32 layers, and the bits.
+    assert_eq!(Small::MAX_ENCODED_LEN, 14 + 2 + 32 * 2 + 600);
     let mut copy = Small::decode(&bytes).unwrap();
     assert!((100..300).all(|key| copy.insert(key).is_ok()));
     assert_eq!(copy, filled(0..300));
@@ -159,6 +161,21 @@ fn forged_layers_are_refused() {
     ] {
         assert!(matches!(decode(layers), Err(Error::Malformed(_))));
     }
+}
+
+#[test]
+fn the_estimate_and_the_rate_follow_from_the_bits_of_each_layer() {
+    let filter = filled(0..300);
+    assert!(filter.layers().len() > 2 && filter.estimate().abs_diff(300) <= 15);
+    let mut passes_none = 1.0;
+    for layer in filter.layers() {
+        let share_set = ones(layer.as_bytes()) as f64 / (8 * layer.as_bytes().len()) as f64;
+        passes_none *= 1.0 - share_set.powi(layer.hashes() as i32);
+        assert_ne!(format!("{layer:?}"), "");
+    }
+    common::assert_close(filter.false_positive_rate(), 1.0 - passes_none);
+    let found = (1000..101_000).filter(|key| filter.contains(key)).count() as f64;
+    assert!((found / 1e5 / filter.false_positive_rate() - 1.0).abs() < 0.25);
 }
 
 /// An encoding of a `Small` with any layers.

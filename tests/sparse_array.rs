@@ -183,7 +183,26 @@ fn encoded<V: sketchlet::sparse_array::Value, const N: usize>(
 ) -> Vec<u8> {
     let mut bytes = vec![0; SparseArray::<V, N>::MAX_ENCODED_LEN];
     let len = array.encode(&mut bytes).unwrap();
+    assert_eq!(len, array.encoded_len());
     bytes[..len].to_vec()
+}
+
+#[test]
+fn the_stated_length_allows_for_the_longest_varints() {
+    // The frame, then the type, the cursor and the slots, then each index and value.
+    assert_eq!(
+        SparseArray::<u64, 3>::MAX_ENCODED_LEN,
+        13 + (1 + 10 + 1) + 3 * (10 + 10)
+    );
+}
+
+#[test]
+fn arrays_differ_by_a_value_or_by_the_cursor() {
+    let [mut pushed, mut set, mut other] = [const { SparseArray::<u64, 3>::new() }; 3];
+    pushed.push(7).unwrap();
+    set.set(0, 7).unwrap();
+    other.set(0, 8).unwrap();
+    assert!(pushed != set && set != other);
 }
 
 #[test]

@@ -190,6 +190,9 @@ fn encodings_read_back_and_refuse_damage() {
     }
     let full = filled((0..600_000).map(|pair| (u32::MAX - pair % 4000, pair)));
     assert!((full.encoded_len()..full.encoded_len() + 2000).contains(&Small::MAX_ENCODED_LEN));
+    // Each listing has a key, a pool and dense registers, and each bucket a dense filter.
+    let bucket = 1 + 8 * (5 + 8 + 1 + 4 * 32) + 1 + 8 * 256;
+    assert_eq!(Small::MAX_ENCODED_LEN, 14 + 3 + 2 * bucket);
 }
 
 #[test]
@@ -259,6 +262,32 @@ fn sizes_are_pinned_and_match_the_layout() {
     fits_exactly::<(u64, String<13>), 1024>();
     assert_eq!(size_of::<Bucket<Ipv4Addr>>(), 4336);
     assert_eq!([0, 20, 65_533].map(size::spread_buckets), [4, 24, 0]);
+}
+
+#[test]
+fn keys_stay_apart_whatever_the_low_bits_of_their_digests() {
+    // A bucket tells its keys apart by these bits first.
+    let low_bits = |key: &u32| <sketchlet::Digest>::of(key).to_bits() as u16;
+    for bits in [0, 0x8000] {
+        let keys: Vec<u32> = (0..).filter(|key| low_bits(key) == bits).take(2).collect();
+        let mut sketch = Spread::<u32, 1, 32>::new();
+        for (key, partner) in [(keys[0], 1), (keys[1], 1), (keys[1], 2)] {
+            sketch.insert(key, partner).unwrap();
+        }
+        let listed = sketch.ranked().map(|entry| (*entry.key, entry.estimate));
+        assert!(listed.eq([(keys[1], 2), (keys[0], 1)]));
+    }
+}
+
+#[test]
+fn the_stated_error_is_that_of_one_keys_counter() {
+    let sketch = filled([(7, 1)]);
+    assert_eq!(
+        sketch.relative_error(),
+        ExaLogLog::<32>::new().relative_error()
+    );
+    assert!(format!("{:?}", sketch.ranked().next()).contains("key: 7"));
+    assert_eq!(format!("{:?}", Bucket::<u32, 32>::EMPTY), "[]");
 }
 
 proptest! {

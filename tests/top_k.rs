@@ -279,6 +279,31 @@ fn a_16_mib_sketch_of_long_keys_stays_off_the_stack() {
     });
 }
 
+#[test]
+fn the_stated_length_allows_for_the_longest_varints() {
+    let bucket = 1 + 8 * (10 + 3 + 3) + 64 * 3;
+    assert_eq!(TopK::<u64, 3, u16>::MAX_ENCODED_LEN, 14 + 2 + 3 * bucket);
+    let bucket = 1 + 8 * (2 + 200 + 3 + 3) + 64 * 3;
+    assert_eq!(TopK::<Text<200>, 1, u16>::MAX_ENCODED_LEN, 14 + 2 + bucket);
+}
+
+#[test]
+fn sketches_of_other_keys_with_the_same_counts_differ() {
+    assert_ne!(of::<u8>(&[(1, 5)]), of::<u8>(&[(2, 5)]));
+    assert_ne!(format!("{:?}", Bucket::<u8>::EMPTY), "");
+}
+
+#[test]
+fn keys_are_counted_whatever_the_low_bits_of_their_digests() {
+    let low_bits = |key: &u32| <sketchlet::Digest>::of(key).to_bits() as u16;
+    for bits in [0, 0x8000] {
+        let mut sharing = (0..).filter(|key| low_bits(key) == bits);
+        let [first, second] = [(); 2].map(|()| sharing.next().unwrap());
+        let sketch = of::<u32>(&[(first, 2), (second, 1), (first, 3), (second, 8)]);
+        assert_eq!(listing(&sketch), [(second, 9, 9), (first, 5, 5)]);
+    }
+}
+
 proptest! {
     #![proptest_config(proptest_config(200))]
 

@@ -80,6 +80,20 @@ fn check_against_model<T: Tick>(
     }
 }
 
+#[test]
+fn windows_differ_by_a_pane_or_by_the_clock() {
+    let with = |tick: u32, key: u8| {
+        let mut window = Window::<HyperLogLog<32>, 2, 10, u32>::new();
+        window.at(tick).unwrap().insert(key);
+        assert!(
+            !format!("{window:?}").is_empty() && !format!("{:?}", window.view(tick)).is_empty()
+        );
+        window
+    };
+    assert_eq!(with(1, 1), with(1, 1));
+    assert!(with(1, 1) != with(1, 2) && with(1, 1) != with(2, 1));
+}
+
 proptest! {
     #![proptest_config(proptest_config(300))]
 

@@ -132,3 +132,42 @@ impl Tally {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The cell `word` as a caller at the start of `window` sees it.
+    fn seen(word: u64, window: u64) -> Tally {
+        Tally::read(word, Moment::new(10 * window, Quota::new(100, 10)))
+    }
+
+    fn counts(word: u64, window: u64) -> (u32, u32) {
+        (seen(word, window).previous, seen(word, window).current)
+    }
+
+    #[test]
+    fn a_charge_and_its_refund_go_to_the_callers_window() {
+        let word = seen(0, 5).charged(7).word();
+        for (window, after) in [(5, (0, 10)), (4, (3, 7))] {
+            let charged = seen(word, window).charged(3);
+            assert_eq!(counts(charged.word(), 5), after);
+            assert_eq!(charged.refunded(3).map(Tally::word), Some(word));
+        }
+    }
+
+    #[test]
+    fn a_saturated_count_or_a_very_late_caller_gets_no_refund() {
+        assert!(seen(0, 5).charged(SATURATED).refunded(1).is_none());
+        assert!(seen(seen(0, 5).charged(7).word(), 3).refunded(1).is_none());
+    }
+
+    #[test]
+    fn an_unused_cell_is_not_ahead_of_the_windows_before_the_wrap() {
+        let window = u64::from(NUMBER_MASK) - 3;
+        assert_eq!(
+            counts(seen(0, window).charged(7).word(), window + 1),
+            (7, 0)
+        );
+    }
+}

@@ -125,4 +125,12 @@ mod tests {
             last(width).for_each(&cells, |_, _| panic!("a cell was read"));
         }
     }
+
+    #[test]
+    fn only_a_single_row_may_be_wider_than_16_bits() {
+        const WIDTH: u32 = (1 << 16) + 1;
+        let cells = std::vec![0u8; 4 * WIDTH as usize];
+        assert!(Picks::<1>::new(&[0; BLOCK], WIDTH, |_, _| 0).fits(&cells));
+        assert!(!Picks::<4>::new(&[0; BLOCK], WIDTH, |_, _| 0).fits(&cells));
+    }
 }

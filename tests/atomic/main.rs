@@ -7,6 +7,7 @@ mod common;
 
 mod bitmap;
 mod bloom;
+mod clearing;
 mod count_min;
 mod exa_log_log;
 mod histogram;

@@ -50,6 +50,22 @@ impl Exact {
     }
 }
 
+#[test]
+fn the_noise_floor_is_what_the_unluckiest_new_keys_seem_to_have_spent() {
+    let limiter = HeapRateLimiter::new(64, Quota::new(1000, 10)).unwrap();
+    for key in 0..3000 {
+        assert!(matches!(limiter.check(key, 1, 0), Decision::Allow { .. }));
+    }
+    let floor = limiter.noise_floor(0);
+    let seeming_to_pass = |spent: u32| {
+        let is_refused =
+            |key: &i32| !matches!(limiter.peek(key, 1000 - spent, 0), Decision::Allow { .. });
+        (-5000..0).filter(is_refused).count()
+    };
+    assert!(seeming_to_pass(floor) <= 100 && seeming_to_pass(floor - 1) >= 25);
+    assert!(format!("{limiter:?}").contains("width: 64"));
+}
+
 proptest! {
     #![proptest_config(proptest_config(200))]
 

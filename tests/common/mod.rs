@@ -84,6 +84,28 @@ pub fn on_small_stack(job: impl FnOnce() + Send + 'static) {
     thread.unwrap().join().unwrap();
 }
 
+#[track_caller]
+pub fn assert_close(found: f64, exact: f64) {
+    let error = (found - exact).abs();
+    assert!(error <= 1e-9 * exact.abs(), "{found} is not {exact}");
+}
+
+/// `build` refuses every false-positive rate that is not strictly between 0 and 1.
+#[track_caller]
+pub fn assert_bad_rates_refused<T>(build: impl Fn(f64) -> Result<T>) {
+    for rate in [-0.5, 0.0, 1.0, 5.0, f64::NAN] {
+        assert!(matches!(build(rate), Err(Error::OutOfRange(_))), "{rate}");
+    }
+}
+
+/// `remix` as docs/format.md defines it.
+pub fn remix(word: u64) -> u64 {
+    let x = word.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let x = (x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let x = (x ^ x >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    x ^ x >> 31
+}
+
 /// CRC-32 from its definition, as an oracle.
 pub fn crc32(bytes: &[u8]) -> u32 {
     let step = |crc: u32, _| (crc >> 1) ^ if crc & 1 == 1 { 0xedb8_8320 } else { 0 };
@@ -130,6 +152,7 @@ pub fn check_encoding<T: Clone + PartialEq + Debug>(
     exercise: impl Fn(&mut T),
 ) -> Vec<u8> {
     assert_ne!(sketch, other);
+    assert_ne!(format!("{sketch:?}"), "");
     let Err(Error::BufferTooSmall { needed }) = encode(sketch, &mut []) else {
         panic!("an empty buffer was not refused");
     };

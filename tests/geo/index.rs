@@ -29,6 +29,14 @@ fn bytes_of(index: &Fleet) -> Vec<u8> {
     bytes[..len].to_vec()
 }
 
+#[test]
+fn a_geohash_displays_as_the_standard_one_and_then_a_zero() {
+    assert_eq!(
+        Geohash::of(at(10.407_44, 57.649_11)).to_string(),
+        "u4pruydqqv0"
+    );
+}
+
 proptest! {
     #![proptest_config(proptest_config(200))]
 
@@ -167,6 +175,10 @@ fn an_index_survives_encoding_and_damage_is_refused() {
         GeoIndex::<i32, 20>::decode(&bytes).err(),
     ];
     assert_eq!(outcomes, [Error::Full, Error::KeyTypeMismatch].map(Some));
+    let mut too_small = GeoIndex::<u32, 14>::new();
+    too_small.insert(1, at(2.0, 3.0)).unwrap();
+    assert_eq!(too_small.decode_from(&bytes), Err(Error::Full));
+    assert!(!too_small.is_empty() && too_small.position(1).is_some());
     let longest = fleet(u32::MAX - 19..=u32::MAX, 0.0);
     assert_eq!(longest.encoded_len(), Fleet::MAX_ENCODED_LEN);
 }

@@ -129,3 +129,10 @@ fn registers_and_counts_are_the_servers() {
         assert_eq!(written[16..], sample.bytes[16..], "{name}");
     }
 }
+
+#[test]
+fn a_borrowed_sketch_of_another_size_is_refused() {
+    let mut registers = [0; 4096];
+    let refused = BorrowedHyperLogLog::with_scheme(&mut registers, Redis);
+    assert!(matches!(refused, Err(Error::InvalidSize(_))));
+}

@@ -3,6 +3,7 @@
 mod accuracy;
 #[path = "../common/mod.rs"]
 mod common;
+mod curve;
 
 use common::{Rng, body_of, check_encoding, proptest_config, varint, with_body};
 use proptest::prelude::*;
@@ -229,6 +230,29 @@ fn foreign_centroids_get_exact_ends_and_are_checked() {
     }
 }
 
+#[test]
+fn foreign_centroids_at_an_extreme_are_exact_and_extremes_are_finite() {
+    let merged = |min, max, centroids: &[(f64, u64)]| {
+        let mut digest = Small::new();
+        digest.merge_centroids(min, max, centroids.iter().copied())?;
+        assert!(!digest.is_empty() && digest.centroids().all(|c| c.is_exact()));
+        Ok(digest.centroids().map(|c| c.weight()).collect())
+    };
+    assert_eq!(merged(1.0, 1.0, &[(1.0, 1)]), Ok(vec![1]));
+    assert_eq!(merged(1.0, 9.0, &[(2.0, 1), (8.0, 1)]), Ok(vec![1, 1]));
+    assert_eq!(merged(1.0, 9.0, &[(1.0, 5), (9.0, 7)]), Ok(vec![5, 7]));
+    for (min, max) in [(f64::NEG_INFINITY, 9.0), (1.0, f64::INFINITY)] {
+        assert_eq!(merged(min, max, &[(2.0, 5)]), Err(Error::NotFinite));
+    }
+}
+
+#[test]
+fn neighbouring_floats_keep_a_centroid_each() {
+    let values = [1.0, 1f64.next_up(), 1f64.next_up().next_up()].repeat(9);
+    let digest: Small = filled(&values);
+    assert!(digest.centroids().map(|c| c.weight()).eq([9; 3]));
+}
+
 fn entry(mean: f64, code: u64) -> Vec<u8> {
     [&mean.to_le_bytes()[..], &varint(code)].concat()
 }
@@ -281,7 +305,8 @@ fn the_encoding_is_pinned_and_checked() {
     }
     assert_eq!(decode(&[(1.0, u64::MAX), (2.0, 3)]), Err(Error::Overflow));
     let heavy = decode(&[(1.0, 1 << 58 | 1); 30]).unwrap();
-    assert!(heavy.encoded_len() <= Small::MAX_ENCODED_LEN);
+    let spare = Small::MAX_ENCODED_LEN - heavy.encoded_len();
+    assert_eq!(spare, 30, "only a count past the limit takes a tenth byte");
 }
 
 #[cfg(feature = "alloc")]
