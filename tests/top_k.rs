@@ -285,6 +285,7 @@ fn the_stated_length_allows_for_the_longest_varints() {
     assert_eq!(TopK::<u64, 3, u16>::MAX_ENCODED_LEN, 14 + 2 + 3 * bucket);
     let bucket = 1 + 8 * (2 + 200 + 3 + 3) + 64 * 3;
     assert_eq!(TopK::<Text<200>, 1, u16>::MAX_ENCODED_LEN, 14 + 2 + bucket);
+    assert_eq!(TopK::<[u8; 200], 1, u16>::MAX_ENCODED_LEN, 14 + 2 + bucket);
 }
 
 #[test]
