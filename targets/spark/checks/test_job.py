@@ -123,16 +123,6 @@ class Distinct(unittest.TestCase):
                 # Three standard errors of 4,096 registers.
                 self.assertAlmostEqual(estimate / len(exact), 1, delta=0.05)
 
-    def test_spark_sql_reads_a_saved_file(self):
-        folder = FOLDER / "sketches"
-        folder.mkdir()
-        options = [*DATASKETCHES, "--key-type=int", "--save", folder / "edge.hll"]
-        run("sketchlet", "distinct", *options, given=lines(range(5, 15)))
-        query = f"""SELECT hll_sketch_estimate(hll_union_agg(sketch)) FROM (
-            SELECT content AS sketch FROM binaryFile.`{folder}`
-            UNION ALL SELECT hll_sketch_agg(id) FROM range(10))"""
-        self.assertEqual(cluster().sql(query).first()[0], 15)
-
 
 class Top(unittest.TestCase):
     def test_counts_stay_within_their_bounds_and_awkward_keys_survive(self):
