@@ -171,6 +171,13 @@ fn the_largest_digest_of_a_rank_counts() {
     }
 }
 
+#[test]
+fn a_repeat_that_saturates_its_register_counts_once() {
+    let mut running = RunningHyperLogLog::<32>::new();
+    running.extend([Digest::from_bits(0); 3]);
+    assert_eq!(running.estimate(), 1);
+}
+
 mod accuracy {
     use super::*;
 

@@ -302,6 +302,16 @@ fn keys_are_counted_whatever_the_low_bits_of_their_digests() {
         let [first, second] = [(); 2].map(|()| sharing.next().unwrap());
         let sketch = of::<u32>(&[(first, 2), (second, 1), (first, 3), (second, 8)]);
         assert_eq!(listing(&sketch), [(second, 9, 9), (first, 5, 5)]);
+
+        // In a full bucket, a light add takes the quick path.
+        let listed = [first, second].into_iter().chain(u32::MAX - 5..=u32::MAX);
+        let weights = listed
+            .map(|key| (key, 100))
+            .chain([(u32::MAX - 6, 1), (second, 1)]);
+        assert_eq!(
+            listing(&of::<u32>(&weights.collect::<Vec<_>>()))[0],
+            (second, 101, 101)
+        );
     }
 }
 

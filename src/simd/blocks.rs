@@ -313,4 +313,11 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn no_kernel_finds_a_key_that_lacks_the_same_bit_in_every_word() {
+        let empty = Block::from_words([0; WORDS]);
+        let found = assert_backends_agree(|| dispatch(|isa| isa.block_contains(&empty, 0)));
+        assert!(!found && !empty.contains(0));
+    }
 }

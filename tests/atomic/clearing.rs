@@ -1,5 +1,6 @@
 //! What every shared sketch says of itself as it is filled and cleared.
 
+use sketchlet::atomic::AtomicCell;
 use sketchlet::{
     AtomicBitmap, AtomicBlockBloomFilter, AtomicBloomFilter, AtomicCountMin, AtomicExaLogLog,
     AtomicHistogram, AtomicHyperLogLog,
@@ -24,6 +25,7 @@ fn one_update_fills_a_sketch_and_clear_empties_it() {
     case!(AtomicExaLogLog<32>, insert(9));
     case!(AtomicHistogram<150, 3>, record(9));
     case!(AtomicHyperLogLog<32>, insert(9));
+    assert_eq!(format!("{:?}", AtomicCell::<u32>::new()), "0");
 }
 
 #[test]

@@ -66,6 +66,19 @@ fn the_noise_floor_is_what_the_unluckiest_new_keys_seem_to_have_spent() {
     assert!(format!("{limiter:?}").contains("width: 64"));
 }
 
+#[test]
+fn a_refusal_blames_the_crowd_once_it_takes_half_of_the_limit() {
+    for (keys, blames_crowd) in [(64 * 250, false), (64 * 750, true)] {
+        let limiter = HeapRateLimiter::new(64, Quota::new(1000, 10)).unwrap();
+        for key in 0..keys {
+            assert!(matches!(limiter.check(key, 1, 0), Decision::Allow { .. }));
+        }
+        while let Decision::Allow { .. } = limiter.check(-1, 1, 0) {}
+        let refusal = limiter.check(-1, 1, 0);
+        assert_eq!(matches!(refusal, Decision::Overloaded { .. }), blames_crowd);
+    }
+}
+
 proptest! {
     #![proptest_config(proptest_config(200))]
 
