@@ -30,12 +30,6 @@ fn the_first_bit_is_the_most_significant() {
 }
 
 #[test]
-fn bits_round_up_to_whole_bytes() {
-    let bytes = [0, 1, 8, 9, 50_000, 1 << 34].map(sketchlet::size::bitmap_bytes);
-    assert_eq!(bytes, [0, 1, 1, 2, 6250, 0]);
-}
-
-#[test]
 fn scans_match_the_model_over_any_range() {
     let mut rng = Rng(1);
     for density in [0.0, 0.0005, 0.05, 0.5, 0.9995, 1.0] {

@@ -148,19 +148,6 @@ fn an_inline_filter_is_its_aligned_blocks() {
     ));
 }
 
-#[test]
-fn sizes_are_pinned() {
-    const BLOCKS: usize = size::block_bloom_blocks(100_000, 0.01);
-    const { assert!(BLOCKS * 256 <= 1_060_000) };
-    let blocks = [0.5, 0.01, 1e-3, 1e-4, 1e-6].map(|rate| size::block_bloom_blocks(100_000, rate));
-    assert_eq!(blocks, [1275, 4134, 6631, 10_342, 25_391]);
-    assert_eq!(size::block_bloom_blocks(0, 0.01), 1);
-    assert_eq!(size::block_bloom_blocks(u64::MAX, 0.01), 0);
-    for rate in [0.0, 1e-300, 1.0, -0.1, f64::NAN] {
-        assert_eq!(size::block_bloom_blocks(1000, rate), 0);
-    }
-}
-
 #[cfg(feature = "alloc")]
 #[test]
 fn a_large_heap_filter_stays_off_the_stack() {

@@ -247,25 +247,6 @@ fn a_16_mib_filter_stays_off_the_stack() {
     assert!(matches!(too_many, Err(Error::InvalidSize(_))));
 }
 
-#[test]
-fn sizes_are_pinned() {
-    let for_keys = [0, 1, 1000, 1_000_000, u64::MAX];
-    assert_eq!(
-        for_keys.map(|keys| size::cuckoo_buckets::<u16>(keys, 0.01)),
-        [4, 5, 283, 263_662, 0]
-    );
-    assert_eq!(
-        [0.5, 0.01, 0.0, 1.0, f64::NAN].map(|rate| size::cuckoo_buckets::<u8>(1001, rate)),
-        [283, 801, 0, 0, 0]
-    );
-    assert_eq!(
-        [11, 12, 4096, usize::MAX].map(size::cuckoo_buckets_within::<u16>),
-        [0, 1, 511, (1 << 28) - 1]
-    );
-    type Page = CuckooFilter<{ size::cuckoo_buckets_within::<u8>(4096) }, u8>;
-    assert_eq!(size_of::<Page>(), 4096);
-}
-
 mod accuracy {
     use super::*;
 

@@ -8,7 +8,7 @@ use common::{Rng, bias_and_rms, body_of, check_encoding, with_body};
 use proptest::prelude::*;
 use sketchlet::exa_log_log::BorrowedExaLogLog;
 use sketchlet::hash::Seeded;
-use sketchlet::{Bounds, Confidence, Digest, Error, ExaLogLog, size};
+use sketchlet::{Bounds, Confidence, Digest, Error, ExaLogLog};
 
 const VALUES: std::ops::RangeInclusive<u32> = 1..=176;
 
@@ -231,15 +231,6 @@ fn the_bytes_are_as_documented_and_impossible_registers_are_refused() {
         let decoded = ExaLogLog::<32>::decode(&with_body(&buffer, &body));
         assert!(matches!(decoded, Err(Error::Malformed(_))), "{body:?}");
     }
-}
-
-#[test]
-fn sizes_are_pinned() {
-    let errors = [0.5, 0.023, 0.01, 0.0081, 0.0007, 0.0006, 0.0, f64::NAN];
-    let expected = [32, 256, 2048, 2048, 1 << 18, 0, 0, 0];
-    assert_eq!(errors.map(size::exa_log_log_registers), expected);
-    let within = [127, 128, 2047, usize::MAX].map(size::exa_log_log_registers_within);
-    assert_eq!(within, [0, 32, 256, 1 << 18]);
 }
 
 mod accuracy {

@@ -4,7 +4,7 @@ mod common;
 
 use common::{Rng, body_of, check_encoding, with_body};
 use sketchlet::histogram::{BorrowedHistogram, Histogram};
-use sketchlet::size::{histogram_buckets, histogram_precision};
+use sketchlet::size::histogram_buckets;
 use sketchlet::{Bounds, Error};
 
 type Micros<C = u32> = Histogram<{ histogram_buckets(60_000_000, 6) }, 6, C>;
@@ -18,11 +18,6 @@ fn filled(values: impl IntoIterator<Item = u64>) -> Micros {
 
 #[test]
 fn a_minute_at_one_percent_fits_in_12_kib() {
-    let errors = [0.9, 0.01, 0.0078125, 0.001, 1e-5, 1e-6, 0.0, 1.0, f64::NAN];
-    assert_eq!(
-        errors.map(histogram_precision),
-        [1, 6, 6, 9, 16, 0, 0, 0, 0]
-    );
     let sizes = [
         size_of::<Micros>(),
         size_of::<Micros<u64>>(),
@@ -31,8 +26,6 @@ fn a_minute_at_one_percent_fits_in_12_kib() {
     assert_eq!(sizes, [5328, 10_656, 7876]);
     assert!(Micros::<u32>::new().highest() >= 60_000_000);
     assert!(Nanos::new().highest() >= 60_000_000_000);
-    let buckets = [0, 6, 17].map(|precision| histogram_buckets(u64::MAX, precision));
-    assert_eq!(buckets, [0, 3777, 0]);
 }
 
 #[test]

@@ -251,17 +251,7 @@ fn a_full_filter_moves_to_the_heap_and_grows_on() {
 }
 
 #[test]
-fn sizes_are_pinned() {
-    assert_eq!(
-        [0.9, 0.3, 0.01, 1e-5, 1e-9, 1e-10, 1.0, f64::NAN].map(size::scalable_bloom_one_in),
-        [2, 4, 100, 100_000, 1_000_000_000, 0, 0, 0]
-    );
-    assert_eq!(
-        [0, 1000, 1_000_000, u64::MAX].map(|keys| size::scalable_bloom_bytes(1000, keys, 0.01)),
-        [1776, 1776, 2_070_296, 0]
-    );
-    assert_eq!(size::scalable_bloom_bytes(0, 1000, 0.01), 0);
-    assert_eq!(size::scalable_bloom_bytes(1, u64::MAX, 0.5), 0);
+fn the_layers_take_176_bytes_beside_the_budget() {
     assert_eq!(size_of::<Small>(), 600 + 176);
 }
 

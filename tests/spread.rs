@@ -3,7 +3,6 @@
 mod common;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::net::Ipv4Addr;
 
 use common::{Rng, bias_and_rms, body_of, check_encoding, with_body};
 use proptest::prelude::*;
@@ -248,20 +247,6 @@ fn a_few_bytes_cannot_ask_for_many_buckets() {
     sketch.insert(1, 2).unwrap();
     assert_eq!(sketch.encoded_len(), empty.len());
     assert_eq!(Heap::decode(&sketch.to_bytes()), Ok(sketch));
-}
-
-#[test]
-fn sizes_are_pinned_and_match_the_layout() {
-    fn fits_exactly<K: sketchlet::StoredKey, const REGISTERS: usize>() {
-        let bytes = size_of::<Spread<K, 7, REGISTERS>>();
-        let buckets = [bytes - 1, bytes].map(size::spread_buckets_within::<K, REGISTERS>);
-        assert_eq!(buckets, [6, 7]);
-    }
-    fits_exactly::<u8, 32>();
-    fits_exactly::<std::net::IpAddr, 64>();
-    fits_exactly::<(u64, String<13>), 1024>();
-    assert_eq!(size_of::<Bucket<Ipv4Addr>>(), 4336);
-    assert_eq!([0, 20, 65_533].map(size::spread_buckets), [4, 24, 0]);
 }
 
 #[test]

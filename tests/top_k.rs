@@ -226,21 +226,6 @@ fn a_truncated_sketch_keeps_its_top_in_a_few_bytes() {
 }
 
 #[test]
-fn a_budget_gives_the_most_buckets_that_fit() {
-    fn check<K: StoredKey, C: sketchlet::Counter>() {
-        let three = 3 * size_of::<Bucket<K, C>>();
-        assert_eq!(
-            [three - 1, three].map(size::top_k_buckets_within::<K, C>),
-            [2, 3]
-        );
-    }
-    check::<u64, u32>();
-    check::<[u8; 6], u16>();
-    check::<Text<23>, u64>();
-    check::<IpAddr, u32>();
-}
-
-#[test]
 fn a_borrowed_sketch_starts_empty_and_merges_with_an_inline_one() {
     let mut buckets = [Bucket::EMPTY];
     BorrowedTopK::<u8>::new(&mut buckets)

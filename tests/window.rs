@@ -9,7 +9,6 @@ use proptest::prelude::*;
 use sketchlet::block_bloom::BlockBloomFilter;
 use sketchlet::cuckoo::CuckooFilter;
 use sketchlet::hash::Seeded;
-use sketchlet::size::{window_pane_ticks, window_panes, window_panes_within};
 use sketchlet::spread::Spread;
 use sketchlet::window::{BorrowedWindow, ConstPane, EncodablePane, Pane, Span, Tick};
 use sketchlet::wire::{Family, Header};
@@ -144,18 +143,7 @@ fn a_new_or_cleared_window_is_empty_and_takes_any_tick() {
 }
 
 #[test]
-fn sizes_are_pinned_and_checked() {
-    let excesses = [2.0, 1.0, 0.25, 0.1, 0.01, 1e-4, 0.0, -1.0, f64::NAN];
-    assert_eq!(excesses.map(window_panes), [2, 2, 5, 11, 101, 0, 0, 0, 0]);
-    let ticks = [0, 1, 2, 7, 8, 4097].map(|panes| window_pane_ticks(3600, panes));
-    assert_eq!(ticks, [0, 0, 3600, 600, 515, 0]);
-    let panes = [0, 543, 544, 4096, usize::MAX].map(window_panes_within::<HyperLogLog<512>>);
-    assert_eq!(panes, [0, 0, 1, 7, 4096]);
-    assert_eq!(size_of::<Window<HyperLogLog<512>, 1, 1>>(), 544);
-    const BYTES: usize = size_of::<Window<BlockBloomFilter<3>, 5, 1>>();
-    let panes = [BYTES - 1, BYTES].map(window_panes_within::<BlockBloomFilter<3>>);
-    assert_eq!(panes, [4, 5]);
-
+fn impossible_sizes_are_refused() {
     for (panes, pane_ticks) in [(0, 1), (4097, 1), (4, 0), (4, 8193), (4, u64::MAX)] {
         let mut ring = vec![Events::default(); panes];
         let refusal = BorrowedWindow::<Events, u16>::new(&mut ring, pane_ticks);

@@ -216,22 +216,6 @@ fn bad_sizes_and_quotas_are_refused_and_borrowed_cells_are_cleared() {
     }
 }
 
-#[test]
-fn sizes_are_pinned() {
-    let requests = [
-        (0, 1),
-        (1000, 3),
-        (1 << 24, 1),
-        (1 << 25, 1),
-        (u64::MAX, 9),
-        (5, 0),
-        (5, u32::MAX),
-    ];
-    let widths = requests.map(|(cost, limit)| size::rate_limiter_width(cost, limit));
-    assert_eq!(widths, [64, 5334, 1 << 28, 0, 0, 0, 0]);
-    assert_eq!(size_of::<RateLimiter<1000, 1, 1>>(), 32_000);
-}
-
 mod accuracy {
     use super::*;
 

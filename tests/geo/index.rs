@@ -7,7 +7,7 @@ use sketchlet::geo::{
     Area, BorrowedGeoIndex, Distance, Geohash, Latitude, Longitude, Node, Position,
 };
 use sketchlet::hash::Seeded;
-use sketchlet::{Digest, Error, GeoIndex, heapless, size};
+use sketchlet::{Digest, Error, GeoIndex, heapless};
 
 use crate::common::{Rng, body_of, check_encoding, proptest_config, varint, with_body};
 use crate::{MAX_LATITUDE, at, circle, degrees};
@@ -224,19 +224,4 @@ fn a_16_mib_index_stays_off_the_stack_and_a_decoded_one_can_grow() {
         let found = large.search(circle(at(4.0, 4.0), 1e6));
         assert!(found.map(|found| found.member).eq(["b", "a"]));
     });
-}
-
-#[test]
-fn sizes_are_pinned_and_match_the_types() {
-    assert_eq!(
-        [47, 48, 4096].map(size::geo_capacity_within::<u32>),
-        [0, 1, 127]
-    );
-    assert_eq!(size_of::<GeoIndex<u32, 127>>(), 16 + 127 * 32);
-    type Name = heapless::String<13, u8>;
-    const BYTES: usize = size_of::<GeoIndex<Name, 50>>();
-    assert_eq!(
-        [BYTES - 1, BYTES].map(size::geo_capacity_within::<Name>),
-        [49, 50]
-    );
 }

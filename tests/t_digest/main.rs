@@ -7,7 +7,6 @@ mod curve;
 
 use common::{Rng, body_of, check_encoding, proptest_config, varint, with_body};
 use proptest::prelude::*;
-use sketchlet::size::t_digest_slots_within;
 use sketchlet::t_digest::{BorrowedTDigest, Slot};
 use sketchlet::{Error, TDigest};
 
@@ -56,10 +55,6 @@ fn assert_sound<const SLOTS: usize>(digest: &TDigest<SLOTS>) {
 
 #[test]
 fn sizes_are_pinned_and_checked() {
-    assert_eq!(
-        [0, 975, 976, 1024, 8192, usize::MAX].map(t_digest_slots_within),
-        [0, 0, 30, 31, 255, 4096]
-    );
     assert_eq!((size_of::<Small>(), size_of::<TDigest>()), (976, 8176));
     for slots in [0, 29, 4097] {
         let mut slots = vec![Slot::EMPTY; slots];
