@@ -5,8 +5,8 @@ use std::net::{IpAddr, Ipv4Addr};
 use sketchlet::heapless::String;
 use sketchlet::size::*;
 use sketchlet::{
-    BlockBloomFilter, Counter, CuckooFilter, GeoIndex, HyperLogLog, RateLimiter, Spread, StoredKey,
-    Window, spread, top_k,
+    BlockBloomFilter, BloomFilter, Counter, CuckooFilter, GeoIndex, HyperLogLog, RateLimiter,
+    Spread, StoredKey, Window, spread, top_k,
 };
 
 #[test]
@@ -26,8 +26,8 @@ fn count_min() {
     assert_eq!([0.01, 0.001, 1e-9].map(count_min_width), [272, 2719, 0]);
     assert_eq!([0.5, 0.02, 0.01, 1e-20].map(count_min_depth), [1, 4, 5, 0]);
     assert_eq!(
-        [0, 3, 33].map(|depth| count_min_width_within::<u32>(1000, depth)),
-        [0, 83, 0]
+        [0, 3, 32, 33].map(|depth| count_min_width_within::<u32>(1000, depth)),
+        [0, 83, 7, 0]
     );
     assert_eq!(count_min_width_within::<u16>(usize::MAX, 1), 1 << 28);
 }
@@ -46,6 +46,9 @@ fn bloom() {
         [0, 1000, u64::MAX].map(|keys| bloom_hashes_within(1208, keys)),
         [40, 7, 1]
     );
+    // From the formula in fifty-digit arithmetic. The sum shows a shift of even one bit.
+    let small = (0..1000).map(|keys| bloom_bytes(keys, 0.01));
+    assert_eq!(small.sum::<usize>(), 605_296);
 }
 
 #[test]
@@ -110,6 +113,7 @@ fn scalable_bloom() {
     );
     assert_eq!(scalable_bloom_bytes(0, 1000, 0.01), 0);
     assert_eq!(scalable_bloom_bytes(1, u64::MAX, 0.5), 0);
+    assert_eq!(scalable_bloom_bytes(usize::MAX, 0, 0.01), 0);
 }
 
 #[test]
@@ -138,6 +142,9 @@ fn window() {
     const BYTES: usize = size_of::<Window<BlockBloomFilter<3>, 5, 1>>();
     let panes = [BYTES - 1, BYTES].map(window_panes_within::<BlockBloomFilter<3>>);
     assert_eq!(panes, [4, 5]);
+    const UNALIGNED: usize = size_of::<Window<BloomFilter<12, 1>, 3, 1>>();
+    let panes = [UNALIGNED - 1, UNALIGNED].map(window_panes_within::<BloomFilter<12, 1>>);
+    assert_eq!(panes, [2, 3]);
 }
 
 #[test]
@@ -155,10 +162,12 @@ fn rate_limiter() {
         (1 << 25, 1),
         (u64::MAX, 9),
         (5, 0),
+        (5, (1 << 20) - 2),
+        (5, (1 << 20) - 1),
         (5, u32::MAX),
     ];
     let widths = requests.map(|(cost, limit)| rate_limiter_width(cost, limit));
-    assert_eq!(widths, [64, 5334, 1 << 28, 0, 0, 0, 0]);
+    assert_eq!(widths, [64, 5334, 1 << 28, 0, 0, 0, 64, 0, 0]);
     assert_eq!(size_of::<RateLimiter<1000, 1, 1>>(), 32_000);
 }
 
@@ -203,6 +212,30 @@ fn histogram() {
     );
     let buckets = [0, 6, 17].map(|precision| histogram_buckets(u64::MAX, precision));
     assert_eq!(buckets, [0, 3777, 0]);
+}
+
+/// The most that `size`, which never falls until it gives 0, gives for any number of keys.
+fn largest(size: impl Fn(u64) -> usize) -> usize {
+    let fitting = |keys: u64, bit: u32| match size(keys | 1 << bit) {
+        0 => keys,
+        _ => keys | 1 << bit,
+    };
+    size((0..64).rev().fold(0, fitting))
+}
+
+#[test]
+fn the_largest_sizes_fit_a_32_bit_cpu() {
+    const MOST: usize = i32::MAX as usize;
+    assert_eq!(largest(bitmap_bytes), MOST);
+    assert_eq!(largest(|keys| bloom_bytes(keys, 0.01)), MOST / 4 * 4);
+    assert_eq!(largest(|keys| block_bloom_blocks(keys, 0.01)), MOST / 32);
+    assert_eq!(largest(|keys| cuckoo_buckets::<u16>(keys, 0.01)), MOST / 8);
+}
+
+#[cfg(target_pointer_width = "64")]
+#[test]
+fn a_geo_members_number_has_28_bits() {
+    assert_eq!(geo_capacity_within::<u32>(usize::MAX), (1 << 28) - 1);
 }
 
 #[test]

@@ -90,6 +90,17 @@ fn every_form_is_read_and_survives_damage() {
 }
 
 #[test]
+fn an_updatable_hll_4_with_no_exceptions_has_the_table_that_the_library_writes() {
+    let slots = [4, 4, 4, 8, 8, 8, 16, 16, 32, 32, 64, 128, 256];
+    for (lg_k, slots) in (4..).zip(slots) {
+        let header = array(&format!("0a0107{lg_k:02x}00000002"), 0, "");
+        let bytes = [header, vec![0x11; 1 << (lg_k - 1)], vec![0; 4 * slots]].concat();
+        let sketch = Sketch::decode_datasketches(&bytes).unwrap();
+        assert_eq!(sketch.registers(), vec![1; 1 << lg_k]);
+    }
+}
+
+#[test]
 fn the_summary_fields_follow_from_the_registers() {
     let registers = "01010102 02020202 02020202 021f203f";
     let sketch = Sketch::decode_datasketches(&array("0a0107040008000a", 0, registers)).unwrap();

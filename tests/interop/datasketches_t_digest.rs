@@ -110,10 +110,12 @@ fn buffered_values_count_and_may_be_the_extremes() {
 
 #[test]
 fn heavy_end_centroids_keep_the_stated_extremes() {
-    let bytes = image([0.0, 9.0], &[(2.0, 5), (7.0, 5)], &[]);
-    let digest = Digest::decode_datasketches(&bytes).unwrap();
-    assert_eq!((digest.min(), digest.max()), (Some(0.0), Some(9.0)));
-    assert_eq!(digest.count(), 10);
+    for (buffer, count) in [(&[][..], 10), (&[5.0], 11), (&[0.0, 5.0], 12)] {
+        let bytes = image([0.0, 9.0], &[(2.0, 5), (7.0, 5)], buffer);
+        let digest = Digest::decode_datasketches(&bytes).unwrap();
+        assert_eq!((digest.min(), digest.max()), (Some(0.0), Some(9.0)));
+        assert_eq!(digest.count(), count);
+    }
 }
 
 #[test]

@@ -59,6 +59,7 @@ fn a_layer_is_added_for_the_first_new_key_past_the_capacity() {
     }
     assert_eq!(filter.capacity(), 3100);
     assert!(keys.iter().all(|key| filter.contains(key)));
+    assert!(!filter.is_empty() && filter != Filter::new(GROWING).unwrap());
     filter.clear();
     assert_eq!(filter, Filter::new(GROWING).unwrap());
 }
@@ -102,6 +103,15 @@ fn bytes_for_is_the_length_of_the_dump() {
 }
 
 #[test]
+fn debug_shows_the_shape_and_not_the_bits() {
+    let shown = format!("{:?}", filter_of(GROWING, &users(0, 3)));
+    assert_eq!(
+        shown,
+        "RedisBloomFilter { layers: 1, capacity: 100, estimate: 3 }"
+    );
+}
+
+#[test]
 fn a_filter_whose_rate_can_halve_no_more_is_full() {
     let mut filter = Filter::new(Reserve::scaling(1e-300, 1, 1)).unwrap();
     let refusal = users(0, 200)
@@ -119,8 +129,9 @@ fn impossible_shapes_are_refused() {
         assert!(matches!(Filter::new(shape), Err(Error::OutOfRange(_))));
         assert_eq!(shape.bytes_for(0), 0);
     }
-    let vast = Filter::new(Reserve::non_scaling(0.01, u64::MAX));
-    assert_eq!(vast, Err(Error::OutOfMemory));
+    let vast = Reserve::non_scaling(0.01, u64::MAX);
+    assert_eq!(Filter::new(vast), Err(Error::OutOfMemory));
+    assert_eq!(vast.bytes_for(1), 0);
     let cramped = RedisBloomFilter::<216>::new(GROWING);
     assert_eq!(cramped, Err(Error::BufferTooSmall { needed: 217 }));
 }
@@ -215,6 +226,8 @@ fn malformed_dumps_are_refused_with_their_cause() {
         (16, "00", "expansion"),
         (20, "98", "bits and bytes"),
         (36, "65", "more keys"),
+        (44, "0000000000000000", "rate is not"),
+        (44, "000000000000f03f", "rate is not"),
         (50, "f87f", "rate is not"),
         (58, "f07f", "hashes"),
         (60, "ffffffff", "hashes"),

@@ -64,6 +64,18 @@ fn runs_at_their_length_limits_are_written_as_they_were_read() {
 }
 
 #[test]
+fn a_string_is_sparse_up_to_the_servers_3000_bytes() {
+    // 2,982 registers of 1 and 2 by turns, which take a byte each.
+    let ranks = "8084".repeat(1491);
+    let lengths = ["7459", "80 7458"].map(|end| {
+        let sketch = Sketch::decode_redis(&sparse(&format!("{ranks}{end}"))).unwrap();
+        sketch.to_redis_bytes().len()
+    });
+    assert_eq!(lengths, [3000, 12_304]);
+    assert_eq!(Sketch::MAX_REDIS_LEN, 12_304);
+}
+
+#[test]
 fn a_string_that_ends_in_the_newline_byte_is_whole() {
     let bytes = sparse("7ff3 80 0a");
     let sketch = Sketch::decode_redis(&bytes).unwrap();

@@ -80,6 +80,8 @@ mod tests {
         ] {
             assert_eq!(ln(x), rounded, "{x}");
         }
+        let places = (1..10_000).map(|step| ln(f64::from(step) / 1e4).to_bits());
+        assert_eq!(places.fold(0, u64::wrapping_add), 0xa32c_2678_b54e_9d75);
     }
 
     #[test]
