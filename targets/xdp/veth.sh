@@ -23,6 +23,10 @@ read -r status <&3
 echo "$status"
 [[ $status == 'attached to far' ]] || { cat <&3; exit 1; }
 
+# The limit applies to each CPU, and a veth frame is received on the CPU that sent it.
+first_cpu=$(grep -oP '^Cpus_allowed_list:\s*\K\d+' /proc/self/status)
+taskset --cpu-list --pid "$first_cpu" $$ >/dev/null
+
 # With its Ethernet, IP and UDP headers, each frame is 1,000 bytes.
 for _ in {1..50}; do printf '%958s' '' >/dev/udp/192.0.2.2/9; done
 wait $!
