@@ -29,8 +29,8 @@
 //! With no feature, the crate needs neither `std` nor an allocator. `alloc` adds the heap forms,
 //! `defmt` adds logging, and `portable-atomic` serves CPUs without compare-and-swap.
 //!
-//! Later releases keep every documented item, and open every encoding. The supertraits that seal a
-//! trait have no page here, and their methods are not part of that promise.
+//! Every later release opens this one's encodings. A program that follows the manual and these
+//! examples keeps working, unless the changelog gives an upgrade step.
 
 #![no_std]
 #![deny(unsafe_code)]
