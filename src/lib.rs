@@ -20,6 +20,8 @@
 //! | Seen before? | [`BloomFilter`], [`BlockBloomFilter`], [`CuckooFilter`], [`ScalableBloomFilter`] |
 //! | What is the p99? | [`Histogram`], [`TDigest`] |
 //! | In the last hour? | [`Window`] |
+//! | Seen in the last minute? | [`RecentFilter`] |
+//! | Is this key over its limit? | [`RateLimiter`] |
 //! | Exactly, as in Redis | [`Bitmap`], [`GeoIndex`], [`SparseArray`] |
 //!
 //! Each of those names is the inline form of a struct that also has borrowed and heap forms
@@ -72,9 +74,13 @@ pub mod top_k;
 pub mod atomic;
 #[cfg(any(target_has_atomic = "64", feature = "portable-atomic"))]
 pub mod rate_limiter;
+#[cfg(any(target_has_atomic = "64", feature = "portable-atomic"))]
+pub mod recent;
 pub mod running;
 pub mod scalable_bloom;
 pub mod spread;
+#[cfg(any(target_has_atomic = "64", feature = "portable-atomic"))]
+mod time;
 pub mod window;
 
 pub mod interop;
@@ -136,6 +142,13 @@ pub use key::Key;
 pub use rate_limiter::HeapRateLimiter;
 #[cfg(any(target_has_atomic = "64", feature = "portable-atomic"))]
 pub use rate_limiter::{Decision, Quota, RateLimiter};
+#[cfg(all(
+    feature = "alloc",
+    any(target_has_atomic = "64", feature = "portable-atomic")
+))]
+pub use recent::HeapRecentFilter;
+#[cfg(any(target_has_atomic = "64", feature = "portable-atomic"))]
+pub use recent::RecentFilter;
 pub use running::{Running, RunningExaLogLog, RunningHyperLogLog};
 #[cfg(feature = "alloc")]
 pub use scalable_bloom::HeapScalableBloomFilter;

@@ -52,6 +52,12 @@ mod interchange {}
 mod redis_types {}
 #[doc = include_str!("../docs/concurrency.md")]
 mod concurrency {}
+#[cfg(feature = "std")]
+#[doc = include_str!("../docs/rate-limiter.md")]
+mod rate_limiter {}
+#[cfg(feature = "std")]
+#[doc = include_str!("../docs/recent-filter.md")]
+mod recent_filter {}
 #[doc = include_str!("../docs/firmware.md")]
 mod firmware {}
 

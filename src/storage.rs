@@ -104,6 +104,39 @@ impl<T> StorageMut for Box<[T]> {
     }
 }
 
+/// Heap storage whose first cell starts a cache line.
+#[cfg(feature = "alloc")]
+#[derive(Debug)]
+pub struct LineAligned<T> {
+    padded: Box<[T]>,
+    cells: core::ops::Range<usize>,
+}
+
+#[cfg(feature = "alloc")]
+impl<T> LineAligned<T> {
+    pub(crate) fn filled(len: usize, cell: impl FnMut() -> T) -> Result<Self> {
+        const LINE: usize = 64;
+        let padding = LINE / size_of::<T>();
+        let padded = filled(len + padding, cell)?;
+        let start = padded.as_ptr().align_offset(LINE).min(padding);
+        let cells = start..start + len;
+        Ok(Self { padded, cells })
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<T> Sealed for LineAligned<T> {}
+
+#[cfg(feature = "alloc")]
+impl<T> Storage for LineAligned<T> {
+    type Cell = T;
+
+    #[inline(always)]
+    fn cells(&self) -> &[T] {
+        self.padded.get(self.cells.clone()).unwrap_or_default()
+    }
+}
+
 /// Storage whose cells form rows of equal width, one after another.
 pub trait Grid: Storage {
     /// The number of cells in a row.

@@ -158,8 +158,8 @@ fn rate_limiter() {
     let requests = [
         (0, 1),
         (1000, 3),
-        (1 << 24, 1),
-        (1 << 25, 1),
+        (1 << 31, 8),
+        (1 << 30, 1),
         (u64::MAX, 9),
         (5, 0),
         (5, (1 << 20) - 2),
@@ -167,8 +167,17 @@ fn rate_limiter() {
         (5, u32::MAX),
     ];
     let widths = requests.map(|(cost, limit)| rate_limiter_width(cost, limit));
-    assert_eq!(widths, [64, 5334, 1 << 28, 0, 0, 0, 64, 0, 0]);
+    assert_eq!(widths, [64, 191, 1 << 28, 0, 0, 0, 64, 0, 0]);
     assert_eq!(size_of::<RateLimiter<1000, 1, 1>>(), 32_000);
+}
+
+#[test]
+fn recent_filter() {
+    let bits = [0.5, 0.01, 0.001, 1e-6, 2e-8, 1e-8, 0.0].map(recent_print_bits);
+    assert_eq!(bits, [8, 10, 13, 23, 29, 0, 0]);
+    let requests = [(1, 1), (5000, 60), (1 << 30, 60), (0, 60), (5000, 0)];
+    let words = requests.map(|(keys, span)| recent_words(keys, 0.001, span));
+    assert_eq!(words, [17, 1768, 0, 0, 0]);
 }
 
 #[test]

@@ -23,6 +23,7 @@ pub trait Atomic {
     type Value: Copy + Eq + Zeroable;
 
     fn load(&self, order: Ordering) -> Self::Value;
+    fn store(&self, value: Self::Value, order: Ordering);
     fn swap(&self, value: Self::Value, order: Ordering) -> Self::Value;
     fn fetch_or(&self, bits: Self::Value, order: Ordering) -> Self::Value;
     fn fetch_and(&self, bits: Self::Value, order: Ordering) -> Self::Value;
@@ -34,6 +35,17 @@ pub trait Atomic {
         value: Self::Value,
         order: Ordering,
     ) -> Result<Self::Value, Self::Value>;
+
+    /// Lets the thread that this one has now waited for `turns` times get on.
+    #[inline]
+    fn pause(turns: u32) {
+        match turns {
+            // That thread is probably descheduled, so spinning would only keep it from a core.
+            #[cfg(feature = "std")]
+            64.. => std::thread::yield_now(),
+            _ => core::hint::spin_loop(),
+        }
+    }
 
     /// Replaces the value with what `change` makes of it, and returns the new one. If `change`
     /// declines, nothing is written, and the error is the value that it declined.
@@ -101,6 +113,11 @@ macro_rules! back_with {
             #[inline(always)]
             fn load(&self, order: Ordering) -> $integer {
                 <$atomic>::load(self, order)
+            }
+
+            #[inline(always)]
+            fn store(&self, value: $integer, order: Ordering) {
+                <$atomic>::store(self, value, order);
             }
 
             #[inline(always)]
@@ -181,6 +198,11 @@ impl<T: AtomicInteger> Atomic for AtomicCell<T> {
     #[inline(always)]
     fn load(&self, order: Ordering) -> T {
         self.0.load(order)
+    }
+
+    #[inline(always)]
+    fn store(&self, value: T, order: Ordering) {
+        self.0.store(value, order);
     }
 
     #[inline(always)]

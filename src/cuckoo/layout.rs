@@ -48,7 +48,7 @@ impl Place {
 /// The two buckets add up to a hash of the fingerprint, modulo their number. So each leads to the
 /// other at any size, where the paper's XOR needs a power of two.
 #[inline(always)]
-pub(super) fn other_bucket(bucket: u32, print: u32, buckets: u32) -> u32 {
+pub(crate) fn other_bucket(bucket: u32, print: u32, buckets: u32) -> u32 {
     // One product alone would put the sums in arithmetic progression, and few buckets in reach.
     let spread = print.wrapping_mul(0x9e37_79b1);
     let sum = reduce((spread ^ spread >> 15).wrapping_mul(0x85eb_ca6b), buckets);

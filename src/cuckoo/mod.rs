@@ -4,7 +4,7 @@ mod batch;
 mod bucket;
 mod codec;
 mod construct;
-mod layout;
+pub(crate) mod layout;
 mod sketch;
 mod table;
 

@@ -56,6 +56,8 @@ pub enum SchemeKind {
     DataSketches = 4,
     /// That of Parquet's Bloom filter.
     Parquet = 5,
+    /// [`SipKeyed`], under a secret that the sketch drew, and that its encoding holds.
+    OwnSecret = 6,
 }
 
 impl SchemeKind {
@@ -67,6 +69,7 @@ impl SchemeKind {
             3 => Self::Redis,
             4 => Self::DataSketches,
             5 => Self::Parquet,
+            6 => Self::OwnSecret,
             _ => return None,
         })
     }

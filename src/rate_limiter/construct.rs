@@ -1,17 +1,13 @@
 //! The three forms, and how each is built.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
-use super::limiter::ROWS;
-use super::{ConstQuota, Quota, RateLimiterIn};
+use super::plan::{ConstPlan, Plan, WORDS_A_WIDTH};
+use super::{Quota, RateLimiterIn};
 use crate::atomic::{AtomicCell, sweep};
-use crate::count_min::layout::Layout;
-use crate::error::{Error, Result, ensure};
-use crate::hash::{ConstScheme, NativeScheme, Standard};
-use crate::size::limits::MAX_WIDTH;
-use crate::size::rate_limiter::MIN_LIMITER_WIDTH;
-use crate::storage::{InlineGrid, SizedGrid};
+use crate::error::Result;
+use crate::storage::InlineGrid;
+#[cfg(feature = "alloc")]
+use crate::storage::LineAligned;
+use crate::time::secret::{ConstKeying, Keying, OwnSecret};
 
 /// A rate limiter of `32 x WIDTH` bytes, inline, in which each key may spend `LIMIT` in `WINDOW`
 /// ticks. The methods are on [`RateLimiterIn`].
@@ -20,65 +16,47 @@ use crate::storage::{InlineGrid, SizedGrid};
 /// width or a [`Quota`] out of range does not compile:
 ///
 /// ```compile_fail,E0080
-/// let limiter = sketchlet::RateLimiter::<4096, 0, 1000>::new();
+/// let limiter = sketchlet::RateLimiter::<4096, 0, 1000, sketchlet::hash::Standard>::new();
 /// ```
-pub type RateLimiter<const WIDTH: usize, const LIMIT: u32, const WINDOW: u64, H = Standard> =
-    RateLimiterIn<InlineGrid<AtomicCell<u64>, WIDTH, ROWS>, ConstQuota<LIMIT, WINDOW>, H>;
+pub type RateLimiter<const WIDTH: usize, const LIMIT: u32, const WINDOW: u64, H = OwnSecret> =
+    RateLimiterIn<
+        InlineGrid<AtomicCell<u64>, WIDTH, WORDS_A_WIDTH>,
+        ConstPlan<WIDTH, LIMIT, WINDOW>,
+        H,
+    >;
 
 /// A rate limiter in the caller's cells. The methods are on [`RateLimiterIn`].
-pub type BorrowedRateLimiter<'a, H = Standard> =
-    RateLimiterIn<SizedGrid<&'a [AtomicCell<u64>]>, Quota, H>;
+pub type BorrowedRateLimiter<'a, H = OwnSecret> = RateLimiterIn<&'a [AtomicCell<u64>], Plan, H>;
 
 /// A rate limiter on the heap, sized at run time. The methods are on [`RateLimiterIn`].
 #[cfg(feature = "alloc")]
-pub type HeapRateLimiter<H = Standard> = RateLimiterIn<SizedGrid<Box<[AtomicCell<u64>]>>, Quota, H>;
+pub type HeapRateLimiter<H = OwnSecret> = RateLimiterIn<LineAligned<AtomicCell<u64>>, Plan, H>;
 
-const fn is_valid(width: usize) -> bool {
-    matches!(width, MIN_LIMITER_WIDTH..=MAX_WIDTH)
-}
-
-fn check(width: usize, quota: Quota) -> Result<()> {
-    ensure(
-        quota.is_valid(),
-        Error::OutOfRange("a limit is from 1 to 1048574, and a window from 1 to 2^43 ticks"),
-    )?;
-    ensure(
-        is_valid(width),
-        Error::InvalidSize("a rate limiter has four rows, each from 64 to 2^28 cells wide"),
-    )
-}
-
-impl<const WIDTH: usize, const LIMIT: u32, const WINDOW: u64, H: NativeScheme>
+impl<const WIDTH: usize, const LIMIT: u32, const WINDOW: u64, H: Keying>
     RateLimiter<WIDTH, LIMIT, WINDOW, H>
 {
-    /// A limiter in which no key has spent anything.
+    /// A limiter in which no key has spent anything. It needs the `std` feature to draw its secret,
+    /// unless the type names a public scheme.
     pub const fn new() -> Self
     where
-        H: ConstScheme,
+        H: ConstKeying,
     {
-        Self::with_scheme(H::VALUE)
+        Self::with_scheme(H::NEW)
     }
 
-    /// As `new`, hashing with `scheme`.
+    /// As `new`, hashing with `scheme`, such as [`SipKeyed`](crate::hash::SipKeyed) under a secret
+    /// of your own.
     pub const fn with_scheme(scheme: H) -> Self {
-        const {
-            let (limit, window) = (LIMIT, WINDOW);
-            assert!(
-                is_valid(WIDTH) && Quota { limit, window }.is_valid(),
-                "a rate limiter has a width from 64 to 2^28, a limit from 1 to 1048574 and a \
-                 window from 1 to 2^43 ticks: for 100 in 1000 ticks, write \
-                 RateLimiter<{{ size::rate_limiter_width(TOTAL_COST, 100) }}, 100, 1000>"
-            );
-        };
+        let _ = ConstPlan::<WIDTH, LIMIT, WINDOW>::PLAN;
         Self {
-            grid: InlineGrid([const { [const { AtomicCell::new() }; WIDTH] }; ROWS]),
-            quota: ConstQuota,
-            scheme,
+            words: InlineGrid([const { [const { AtomicCell::new() }; WIDTH] }; WORDS_A_WIDTH]),
+            plan: ConstPlan,
+            keying: scheme,
         }
     }
 }
 
-impl<const WIDTH: usize, const LIMIT: u32, const WINDOW: u64, H: NativeScheme + ConstScheme> Default
+impl<const WIDTH: usize, const LIMIT: u32, const WINDOW: u64, H: ConstKeying> Default
     for RateLimiter<WIDTH, LIMIT, WINDOW, H>
 {
     fn default() -> Self {
@@ -86,51 +64,65 @@ impl<const WIDTH: usize, const LIMIT: u32, const WINDOW: u64, H: NativeScheme + 
     }
 }
 
+#[cfg(all(feature = "std", not(target_os = "unknown")))]
 impl<'a> BorrowedRateLimiter<'a> {
     /// A limiter in `cells`, which it clears. There are four for each unit of width.
     ///
     /// # Errors
     /// Unless that gives a whole width from 64 to 2^28, and `quota` is in range.
     pub fn new(cells: &'a mut [AtomicCell<u64>], quota: Quota) -> Result<Self> {
-        Self::with_scheme(cells, quota, Standard)
+        Self::with_scheme(cells, quota, OwnSecret::NEW)
     }
 }
 
-impl<'a, H: NativeScheme> BorrowedRateLimiter<'a, H> {
+impl<'a, H: Keying> BorrowedRateLimiter<'a, H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(cells: &'a mut [AtomicCell<u64>], quota: Quota, scheme: H) -> Result<Self> {
-        check(cells.len() / ROWS, quota)?;
-        let grid = Layout::dividing(cells.len(), ROWS)?.grid(&*cells);
-        sweep::clear(grid.cells);
+        let plan = Plan::new(whole_width(cells.len()), quota)?;
+        sweep::clear(cells);
         Ok(Self {
-            grid,
-            quota,
-            scheme,
+            words: cells,
+            plan,
+            keying: scheme,
         })
     }
 }
 
-#[cfg(feature = "alloc")]
+/// The width of this many words, or 0, which no limiter has.
+pub(super) fn whole_width(words: usize) -> usize {
+    match words % WORDS_A_WIDTH {
+        0 => words / WORDS_A_WIDTH,
+        _ => 0,
+    }
+}
+
+#[cfg(all(feature = "std", not(target_os = "unknown")))]
 impl HeapRateLimiter {
     /// A limiter of `32 x width` bytes in which no key has spent anything.
     ///
     /// # Errors
     /// Unless `width` is from 64 to 2^28, `quota` is in range, and there is memory.
     pub fn new(width: usize, quota: Quota) -> Result<Self> {
-        Self::with_scheme(width, quota, Standard)
+        Self::with_scheme(width, quota, OwnSecret::NEW)
+    }
+
+    /// The limiter that `bytes` hold, with its width, quota and secret.
+    ///
+    /// # Errors
+    /// Unless `bytes` are one intact limiter that drew its own secret.
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        Self::decode_with_scheme(bytes, OwnSecret::NEW)
     }
 }
 
 #[cfg(feature = "alloc")]
-impl<H: NativeScheme> HeapRateLimiter<H> {
+impl<H: Keying> HeapRateLimiter<H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(width: usize, quota: Quota, scheme: H) -> Result<Self> {
-        check(width, quota)?;
-        let layout = Layout::new(width, ROWS)?;
         Ok(Self {
-            grid: layout.grid(crate::storage::filled(layout.cells(), AtomicCell::new)?),
-            quota,
-            scheme,
+            plan: Plan::new(width, quota)?,
+            words: LineAligned::filled(width * WORDS_A_WIDTH, AtomicCell::new)?,
+            keying: scheme,
         })
     }
 }

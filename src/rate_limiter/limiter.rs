@@ -1,51 +1,39 @@
 //! The limiter, and how it decides.
 
 use core::fmt;
-use core::sync::atomic::Ordering::{AcqRel, Relaxed};
 
-use super::quota::Policy;
-use super::tally::{Moment, Tally};
+use super::plan::{Plan, Tariff, WORDS_A_WIDTH};
+use super::slots::{self, Seat};
 use super::{Decision, Quota};
 use crate::atomic::cell::Atomic;
 use crate::atomic::sweep;
-use crate::count_min::layout::Layout;
-use crate::hash::{NativeScheme, Standard};
+use crate::error::Result;
 use crate::key::Key;
 use crate::math::remix;
-use crate::simd;
-use crate::storage::Grid;
-
-pub(super) const ROWS: usize = 4;
-
-/// A denial samples this many cells. If `CROWDED` of them are, then about one new key in a hundred
-/// has only crowded ones: (10 / 32)^4.
-const SAMPLE: usize = 32;
-const CROWDED: usize = 10;
+use crate::storage::Storage;
+use crate::time::clock::Doubt;
+use crate::time::head::Head;
+use crate::time::secret::{Keying, OwnSecret};
 
 /// The noise floor is the lowest of the `LOUDEST` readings among a hundred times as many.
 const LOUDEST: usize = 8;
 
-/// Holds any number of keys to one [`Quota`] each, in fixed memory that threads share through
-/// `&self`. Use it through [`RateLimiter`](super::RateLimiter) or the other aliases.
+/// A thread-safe, lock-free rate limiter for any number of keys, in fixed memory. Use it through
+/// [`RateLimiter`](super::RateLimiter) or the other aliases.
 ///
-/// Time is the caller's: `now` is in any ticks, from a clock that does not step back. Windows start
-/// at multiples of their length. A key's usage is what it spent in this window, plus what it spent
-/// in the last one, fading evenly to nothing as this one passes.
+/// Each key has a token bucket: it may spend its limit at once, and its budget refills evenly over
+/// a window. This is the generic cell rate algorithm (GCRA), which keeps one time for each key.
 ///
-/// - **A key never spends more than its limit in a window**, however many threads race, while their
-///   clocks are within one window of each other. A span of that length across two windows can hold
-///   up to twice the limit.
-/// - **A key can be refused early**, since keys share cells as in a Count-Min sketch.
-///   [`size::rate_limiter_width`](crate::size::rate_limiter_width) makes that rare,
-///   [`noise_floor`](Self::noise_floor) measures it, and once it is common, refusals come as
-///   [`Decision::Overloaded`]. Racing requests can also refuse each other when their costs together
-///   do not fit. Windows are numbered modulo 2^24, so spending in cells that nothing has touched for
-///   about that many counts again, for at most 1,026 windows.
-///
-/// Whoever chooses the keys can aim them at another key's cells, unless the scheme is
-/// [`SipKeyed`](crate::hash::SipKeyed).
+/// - **A key is never allowed more than its budget**, however many threads race.
+/// - **A key that keeps to its quota is refused only when the limiter is too small**, and then as
+///   [`Decision::Overloaded`], but for a few in a million whose hashes collide.
+///   [`size::rate_limiter_width`](crate::size::rate_limiter_width) finds
+///   a width, and [`noise_floor`](Self::noise_floor) shows how near the limiter is to that.
+/// - **`now` is a reading of your clock**, in any ticks. It may wrap, come late or be set back.
+/// - **Nobody can aim keys at another's budget**, as keys are hashed under a secret.
 ///
 /// ```
+/// # #[cfg(feature = "std")] {
 /// use sketchlet::{Decision, RateLimiter, size};
 ///
 /// // Each client gets 100 requests in 1,000 ms, and all together make up to 50,000.
@@ -53,170 +41,190 @@ const LOUDEST: usize = 8;
 ///     RateLimiter::new();
 ///
 /// assert_eq!(LIMITER.check("alice", 90, 200), Decision::Allow { remaining: 10 });
-/// assert_eq!(LIMITER.check("alice", 55, 300), Decision::Deny { retry_after: 1200 });
+/// assert_eq!(LIMITER.check("alice", 55, 300), Decision::Deny { retry_after: 350 });
 /// assert!(LIMITER.check("bob", 55, 300).is_allowed());
-/// assert!(LIMITER.check("alice", 55, 1500).is_allowed());
+/// assert!(LIMITER.check("alice", 55, 650).is_allowed());
+/// # }
 /// ```
-///
-/// The cells are those of Cormode and Muthukrishnan's Count-Min sketch (2005).
-#[repr(C)]
-pub struct RateLimiterIn<S, Q, H = Standard> {
-    pub(super) grid: S,
-    pub(super) quota: Q,
-    pub(super) scheme: H,
+#[repr(C, align(64))]
+pub struct RateLimiterIn<S, P, H = OwnSecret> {
+    pub(super) words: S,
+    pub(super) plan: P,
+    pub(super) keying: H,
 }
 
-/// A key's cells, and what they held when they were read.
-struct Reading {
-    cells: [usize; ROWS],
-    tallies: [Tally; ROWS],
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    Charge,
+    Nothing,
 }
 
-impl Reading {
-    /// The cell that others have added least to, and its load.
-    #[inline(always)]
-    fn lightest(&self) -> (usize, u64) {
-        let loads = self.cells.into_iter().zip(self.tallies.map(Tally::load));
-        loads.min_by_key(|&(_, load)| load).unwrap_or_default()
-    }
-}
-
-impl<S: Grid<Cell: Atomic<Value = u64>>, Q: Policy, H: NativeScheme> RateLimiterIn<S, Q, H> {
+impl<S: Storage<Cell: Atomic<Value = u64>>, P: AsRef<Plan>, H: Keying> RateLimiterIn<S, P, H> {
     /// Decides whether `key` may spend `cost` at the time `now`, and if so, charges it. An allowed
-    /// request writes four cache lines, and one that is plainly over its limit writes none.
+    /// request writes one cache line, and a denied one writes none.
     #[inline]
-    pub fn check(&self, key: impl Key<H>, cost: u32, now: u64) -> Decision {
-        let at = Moment::new(now, self.quota());
-        let reading = self.read(key.digest(&self.scheme).bits(), at);
-        match self.judge(&reading, cost, at) {
-            Decision::Allow { .. } if cost > 0 => self.charge(&reading, cost, at),
-            decision => decision,
-        }
+    pub fn check(&self, key: impl Key<H::Scheme>, cost: u32, now: u64) -> Decision {
+        self.decide(key, cost, now, self.plan.as_ref().tariff, Effect::Charge)
     }
 
-    /// What [`check`](Self::check) would say, with nothing charged.
+    /// What [`check`](Self::check) would say, with nothing changed.
     #[inline]
-    pub fn peek(&self, key: impl Key<H>, cost: u32, now: u64) -> Decision {
-        let at = Moment::new(now, self.quota());
-        self.judge(&self.read(key.digest(&self.scheme).bits(), at), cost, at)
+    pub fn peek(&self, key: impl Key<H::Scheme>, cost: u32, now: u64) -> Decision {
+        self.decide(key, cost, now, self.plan.as_ref().tariff, Effect::Nothing)
+    }
+
+    /// As [`check`](Self::check), under `quota` in place of the limiter's, as for a paid tier. A key
+    /// has one budget: when its quota changes, it keeps the time that the budget needs to refill.
+    ///
+    /// # Errors
+    /// If `quota`'s window is longer than the limiter's, or it allows more than about a million in
+    /// the limiter's window.
+    #[inline]
+    pub fn check_with(
+        &self,
+        key: impl Key<H::Scheme>,
+        cost: u32,
+        now: u64,
+        quota: Quota,
+    ) -> Result<Decision> {
+        let tariff = self.plan.as_ref().tariff_of(quota)?;
+        Ok(self.decide(key, cost, now, tariff, Effect::Charge))
+    }
+
+    /// What [`check_with`](Self::check_with) would say, with nothing changed.
+    #[inline]
+    pub fn peek_with(
+        &self,
+        key: impl Key<H::Scheme>,
+        cost: u32,
+        now: u64,
+        quota: Quota,
+    ) -> Result<Decision> {
+        let tariff = self.plan.as_ref().tariff_of(quota)?;
+        Ok(self.decide(key, cost, now, tariff, Effect::Nothing))
     }
 
     /// How much of its limit a key that has spent nothing finds taken by others. About 99 such keys
     /// in 100 find no more. Export it, and widen the limiter before it nears half the limit. It
     /// samples 800 keys, so it costs as much as that many peeks.
     pub fn noise_floor(&self, now: u64) -> u32 {
-        let at = Moment::new(now, self.quota());
+        let tariff @ Tariff { limit, .. } = self.plan.as_ref().tariff;
         let mut loudest = [0; LOUDEST];
         for stranger in 0..100 * LOUDEST as u64 {
-            let (_, load) = self.read(remix(stranger), at).lightest();
+            let taken = match self.settle(remix(stranger), 0, now, tariff, Effect::Nothing) {
+                Decision::Allow { remaining } => limit - remaining,
+                _ => limit,
+            };
             if let Some(least) = loudest.iter_mut().min() {
-                *least = load.max(*least);
+                *least = taken.max(*least);
             }
         }
-        at.cost_of(loudest.into_iter().min().unwrap_or(0))
+        loudest.into_iter().min().unwrap_or(0)
     }
 
-    /// What each key may spend.
+    /// What each key may spend, unless a call gives another quota.
     #[inline]
     pub fn quota(&self) -> Quota {
-        self.quota.get()
+        self.plan.as_ref().quota
     }
 
-    /// Forgets what every key has spent. Windows rotate by themselves and do not need this.
+    /// Forgets what every key has spent. Budgets refill by themselves and do not need this.
     pub fn clear(&self) {
-        sweep::clear(self.grid.cells());
+        if let Some((head, slots)) = Head::split(self.words.cells()) {
+            head.clear();
+            sweep::clear(slots);
+        }
     }
 
     #[inline(always)]
-    fn read(&self, digest: u64, at: Moment) -> Reading {
-        let mut cells = [0; ROWS];
-        let mut places = cells.iter_mut();
-        Layout::of(&self.grid).for_each_cell(
-            digest,
-            #[inline(always)]
-            |cell| places.next().map_or((), |place| *place = cell),
-        );
-        let word = |cell| self.cell(cell).map_or(0, |cell| cell.load(Relaxed));
-        let tallies = cells.map(|cell| Tally::read(word(cell), at));
-        Reading { cells, tallies }
+    fn decide(
+        &self,
+        key: impl Key<H::Scheme>,
+        cost: u32,
+        now: u64,
+        tariff: Tariff,
+        effect: Effect,
+    ) -> Decision {
+        match Head::split(self.words.cells()) {
+            Some((head, _)) if cost <= tariff.limit => {
+                let digest = key.digest(&self.keying.scheme(head.secret()));
+                self.settle(digest.bits(), cost, now, tariff, effect)
+            }
+            _ => Decision::TooCostly,
+        }
     }
 
     #[inline(always)]
-    fn cell(&self, index: usize) -> Option<&S::Cell> {
-        self.grid.cells().get(index)
+    fn settle(&self, digest: u64, cost: u32, now: u64, tariff: Tariff, effect: Effect) -> Decision {
+        loop {
+            if let Some(decision) = self.attempt(digest, cost, now, tariff, effect) {
+                return decision;
+            }
+        }
     }
 
+    /// Gives nothing if another thread got in between.
     #[inline(always)]
-    fn judge(&self, reading: &Reading, cost: u32, at: Moment) -> Decision {
-        let Some(room) = self.quota().limit.checked_sub(cost) else {
-            return Decision::TooCostly;
+    fn attempt(
+        &self,
+        digest: u64,
+        cost: u32,
+        now: u64,
+        tariff: Tariff,
+        effect: Effect,
+    ) -> Option<Decision> {
+        let (plan, (head, slots)) = (self.plan.as_ref(), Head::split(self.words.cells())?);
+        let clock = head.clock(plan.quota.window, Doubt::Counts);
+        let reading = match effect {
+            Effect::Nothing => clock.read(now),
+            Effect::Charge => clock.advance(now, |from, to| {
+                let latest = || plan.units(clock.latest());
+                slots::sweep(slots, plan.units(from), plan.units(to), latest);
+            }),
         };
-        let (_, load) = reading.lightest();
-        if load <= at.load_of(room) {
-            let remaining = room - at.cost_of(load);
-            return Decision::Allow { remaining };
-        }
-        let waits = reading.tallies.iter().map(|tally| tally.wait(room));
-        self.refusal(reading, room, waits.min().unwrap_or(0), at)
-    }
-
-    /// Charges the other cells first, and then lets the lightest decide, in the compare-and-swap
-    /// that charges it. Of the requests allowed for a key, the last to decide thus finds all the
-    /// others in its deciding cell, whichever cells decided them. So the limit is never passed.
-    #[inline(always)]
-    fn charge(&self, reading: &Reading, cost: u32, at: Moment) -> Decision {
-        let (room, (deciding, _)) = (self.quota().limit - cost, reading.lightest());
-        for index in reading.cells {
-            simd::prefetch_for_write(self.grid.cells(), index);
-        }
-        let others = reading.cells.into_iter().filter(|&index| index != deciding);
-        let others = others.filter_map(|index| self.cell(index));
-        let charged = |word| Tally::read(word, at).charged(cost).word();
-        for cell in others.clone() {
-            let _ = cell.update(AcqRel, |word| Some(charged(word)));
-        }
-
-        let mut load = 0;
-        let outcome = self.cell(deciding).map_or(Err(0), |cell| {
-            cell.update(AcqRel, |word| {
-                load = Tally::read(word, at).load();
-                (load <= at.load_of(room)).then(|| charged(word))
-            })
-        });
-        let Err(full) = outcome else {
-            let remaining = room - at.cost_of(load);
-            return Decision::Allow { remaining };
+        let find = |set| Seat::find(slots.get(set)?, digest, plan.units(reading.ticks));
+        let (units, room) = (tariff.units(cost), tariff.units(tariff.limit - cost));
+        let seat = find(plan.main_set(digest))?;
+        // A crowd hides what each key spends, so the watch sets follow as many as they have room
+        // for. They drop the keys that owe least, so one that is over its limit stays.
+        let watched = match seat.is_own() {
+            true => None,
+            false => find(plan.watch_set(digest))?.without_inheriting(units),
         };
-        let refunded = |word| Tally::read(word, at).refunded(cost).map(Tally::word);
-        for cell in others {
-            let _ = cell.update(Relaxed, refunded);
-        }
-        self.refusal(reading, room, Tally::read(full, at).wait(room), at)
-    }
+        clock.is_still_at(reading).then_some(())?;
 
-    /// Tells the key's own spending from a flood, by the cells that follow its first: they belong to
-    /// unrelated keys. A running total would say the same, but every request would write its line.
-    #[inline(never)]
-    fn refusal(&self, reading: &Reading, room: u32, retry_after: u64, at: Moment) -> Decision {
-        let row = self.grid.cells().get(..self.grid.width());
-        let halves = row.and_then(|row| row.split_at_checked(reading.cells[0]));
-        let (before, from_own) = halves.unwrap_or_default();
-        let harmless = at.load_of(room).min(at.load_of(self.quota().limit) / 2);
-        let neighbours = from_own.iter().skip(1).chain(before).take(SAMPLE);
-        let loads = neighbours.map(|cell| Tally::read(cell.load(Relaxed), at).load());
-        if loads.filter(|&load| load > harmless).count() < CROWDED {
-            Decision::Deny { retry_after }
-        } else {
+        let excess = seat.debt.saturating_sub(room);
+        // One more than the limit, or under a limit of one, the key would owe nothing at each turn.
+        let watch_room = room + tariff.units(1);
+        let watch_debt = watched.as_ref().map_or(0, |watched| watched.debt);
+        let retry_after = |watch_debt: u64| {
+            let excess = excess.max(watch_debt.saturating_sub(watch_room));
+            clock.wait(reading, plan.ticks(reading.ticks, excess))
+        };
+        if watch_debt > watch_room || excess > 0 && seat.is_own() {
+            let retry_after = retry_after(watch_debt);
+            return Some(Decision::Deny { retry_after });
+        }
+        if effect == Effect::Charge && cost > 0 {
+            (excess > 0 || seat.charge(units)).then_some(())?;
+            // Losing this race only leaves the key's known spending lower.
+            let _ = watched.as_ref().map(|watched| watched.charge(units));
+        }
+        Some(if excess > 0 {
+            let retry_after = retry_after(watched.map_or(0, |_| watch_debt + units));
             Decision::Overloaded { retry_after }
-        }
+        } else {
+            let remaining = tariff.cost(room - seat.debt);
+            Decision::Allow { remaining }
+        })
     }
 }
 
-impl<S: Grid, Q: Policy, H> fmt::Debug for RateLimiterIn<S, Q, H> {
+impl<S: Storage, P: AsRef<Plan>, H> fmt::Debug for RateLimiterIn<S, P, H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("RateLimiter")
-            .field("width", &self.grid.width())
-            .field("quota", &self.quota.get())
+            .field("width", &(self.words.cells().len() / WORDS_A_WIDTH))
+            .field("quota", &self.plan.as_ref().quota)
             .finish_non_exhaustive()
     }
 }

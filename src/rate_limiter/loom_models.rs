@@ -1,85 +1,91 @@
-//! loom models of the limiter. Its rows are one cell wide here, so every key is the same.
+//! loom models of the limiter. It has one main set of two slots here, so keys evict each other.
 
-use core::sync::atomic::Ordering::Relaxed;
-
-use super::limiter::ROWS;
-use super::{Decision, Quota, RateLimiterIn};
-use crate::atomic::cell::Atomic;
-use crate::atomic::loom_models::Weakness::{self, Torn, Unordered};
+use super::plan::Plan;
+use super::{Quota, RateLimiterIn};
+use crate::atomic::loom_models::Weakness::Torn;
 use crate::atomic::loom_models::{Cell, cells, race, verify_within};
 use crate::hash::Standard;
-use crate::storage::InlineGrid;
+use crate::time::head::HEAD_WORDS;
+use crate::time::secret::Keying;
 
-type Limiter = RateLimiterIn<InlineGrid<Cell<u64>, 1, ROWS>, Quota>;
+type Limiter<H = Standard> = RateLimiterIn<[Cell<u64>; HEAD_WORDS + 4], Plan, H>;
 
-const WINDOW: u64 = 10;
+const WINDOW: u64 = 100;
 
-fn limiter(limit: u32) -> Limiter {
-    let window = WINDOW;
-    Limiter {
-        grid: InlineGrid(core::array::from_fn(|_| cells())),
-        quota: Quota { limit, window },
-        scheme: Standard,
+fn limiter<H: Keying>(limit: u32, keying: H) -> Limiter<H> {
+    let mut plan = Plan::new(64, Quota::new(limit, WINDOW)).unwrap();
+    (plan.set_len, plan.main_sets, plan.watch_sets) = (2, 1, 1);
+    RateLimiterIn {
+        words: cells(),
+        plan,
+        keying,
     }
 }
 
-fn verify(weakness: Weakness, claim: fn() -> bool) {
-    verify_within(Some(3), weakness, claim);
-}
-
-/// Whether every row holds what these requests, each a cost and a time, leave when made in turn.
-fn holds_only(shared: &Limiter, requests: &[(u32, u64)]) -> bool {
-    let expected = limiter(shared.quota.limit);
-    for &(cost, now) in requests {
-        assert!(expected.check(0, cost, now).is_allowed());
-    }
-    let words = |limiter: &Limiter| limiter.grid.0.each_ref().map(|[cell]| cell.load(Relaxed));
-    words(shared) == words(&expected)
+fn allowed(answers: &[bool]) -> usize {
+    answers.iter().filter(|&&is_allowed| is_allowed).count()
 }
 
 #[test]
-fn racing_requests_never_pass_the_limit_and_a_refused_one_leaves_no_charge() {
-    verify(Torn, || {
-        let (shared, answers) = race(limiter(3), 2, |shared, _| shared.check(0, 2, 0));
-        match answers.iter().filter(|answer| answer.is_allowed()).count() {
-            0 => holds_only(&shared, &[]),
-            1 => holds_only(&shared, &[(2, 0)]),
-            _ => false,
+fn of_two_first_requests_that_fit_only_alone_exactly_one_is_allowed() {
+    verify_within(None, Torn, || {
+        let check = |shared: &Limiter, _| shared.check(0, 2, 0).is_allowed();
+        allowed(&race(limiter(3, Standard::<0>), 2, check).1) == 1
+    });
+}
+
+#[test]
+fn a_key_that_is_evicted_between_two_requests_gets_no_second_budget() {
+    verify_within(Some(3), Torn, || {
+        let shared = limiter(10, Standard::<0>);
+        let _ = shared.check(1, 7, 0);
+        let (_, answers) = race(shared, 3, |shared, thread| match thread {
+            0 => shared.check(2, 2, 0).is_allowed(),
+            _ => shared.check(0, 6, 0).is_allowed(),
+        });
+        allowed(&answers[1..]) == 1
+    });
+}
+
+#[test]
+fn threads_that_end_a_silence_together_refill_a_budget_once() {
+    verify_within(Some(3), Torn, || {
+        let shared = limiter(1, Standard::<0>);
+        let _ = shared.check(0, 1, 10);
+        let (_, answers) = race(shared, 2, |shared, thread| {
+            shared
+                .check(0, 1, 5000 * WINDOW + thread as u64)
+                .is_allowed()
+        });
+        allowed(&answers) == 1
+    });
+}
+
+#[test]
+fn threads_that_find_the_clock_set_back_refill_a_budget_at_most_once() {
+    verify_within(Some(3), Torn, || {
+        let shared = limiter(1, Standard::<0>);
+        for now in [u64::MAX - 600 * WINDOW, u64::MAX - 1200 * WINDOW] {
+            let _ = shared.check(0, 1, now);
         }
-    });
-}
-
-#[test]
-fn two_threads_that_rotate_a_cell_at_once_lose_no_charge() {
-    verify(Torn, || {
-        let shared = limiter(9);
-        let _ = shared.check(0, 4, 0);
-        let (shared, _) = race(shared, 2, |shared, _| shared.check(0, 1, WINDOW));
-        holds_only(&shared, &[(4, 0), (2, WINDOW)])
-    });
-}
-
-#[test]
-fn a_request_that_races_a_rotation_is_charged_to_its_own_window() {
-    verify(Torn, || {
-        let (shared, _) = race(limiter(9), 2, |shared, thread| {
-            shared.check(0, 1 + thread as u32, WINDOW - 1 + thread as u64)
+        let (_, answers) = race(shared, 2, |shared, thread| {
+            let now = u64::MAX - 1199 * WINDOW + thread as u64;
+            shared.check(0, 1, now).is_allowed()
         });
-        holds_only(&shared, &[(1, WINDOW - 1), (2, WINDOW)])
+        allowed(&answers) == 1
     });
 }
 
-/// loom never reorders a thread's writes, so a missing release cannot show as an excess. This checks
-/// the step of the proof that needs it: a request that counts another sees all that came before it.
+#[cfg(feature = "std")]
 #[test]
-fn a_request_is_ordered_after_one_that_it_counted() {
-    verify(Unordered, || {
-        let shared = (limiter(2), cells::<u8, 2>());
-        let (_, seen) = race(shared, 2, |(limiter, marks), thread| {
-            marks[thread].fetch_or(1, Relaxed);
-            let counted_other = limiter.check(0, 1, 0) == Decision::Allow { remaining: 0 };
-            !counted_other || marks[1 - thread].load(Relaxed) == 1
+fn threads_that_draw_the_secret_together_agree_on_it() {
+    use crate::time::head::Head;
+    use crate::time::secret::{ConstKeying, OwnSecret};
+
+    verify_within(Some(3), Torn, || {
+        let (_, schemes) = race(limiter(1, OwnSecret::NEW), 2, |shared, _| {
+            Head::split(&shared.words).map(|(head, _)| shared.keying.scheme(head.secret()))
         });
-        seen == [true, true]
+        schemes[0] == schemes[1]
     });
 }

@@ -1,7 +1,7 @@
 //! From an error target or a memory budget to a sketch's dimensions.
 //!
-//! Each function is `const`, so it can stand in a type, and its results never change between
-//! releases. Where no sketch can meet the request it returns 0, which every constructor refuses.
+//! Each function is `const`, so it can stand in a type, and a sketch stored at that size fits the
+//! same type in every later release. Where no sketch can meet the request it returns 0, which every constructor refuses.
 //!
 //! ```
 //! use sketchlet::{BloomFilter, HyperLogLog, size};
@@ -22,6 +22,7 @@ pub(crate) mod histogram;
 mod hll;
 pub(crate) mod limits;
 pub(crate) mod rate_limiter;
+pub(crate) mod recent;
 pub(crate) mod scalable_bloom;
 pub(crate) mod spread;
 pub(crate) mod t_digest;
@@ -38,6 +39,7 @@ pub use geo::*;
 pub use histogram::*;
 pub use hll::*;
 pub use rate_limiter::*;
+pub use recent::*;
 pub use scalable_bloom::*;
 pub use spread::*;
 pub use t_digest::*;

@@ -39,6 +39,10 @@ pub enum Family {
     Spread = 14,
     /// The clock of a rolling window. Its panes follow, each as a sketch of its own.
     Window = 15,
+    /// A rate limiter.
+    RateLimiter = 16,
+    /// A recent filter.
+    Recent = 17,
 }
 
 impl Family {
@@ -59,6 +63,8 @@ impl Family {
             13 => Self::ExaLogLog,
             14 => Self::Spread,
             15 => Self::Window,
+            16 => Self::RateLimiter,
+            17 => Self::Recent,
             _ => return None,
         })
     }

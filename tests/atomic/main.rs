@@ -13,6 +13,7 @@ mod exa_log_log;
 mod histogram;
 mod hll;
 mod rate_limiter;
+mod recent;
 mod stress;
 
 use std::sync::Barrier;

@@ -221,3 +221,7 @@ pub fn check_encoding<T: Clone + PartialEq + Debug>(
     }
     bytes
 }
+
+/// Stands for a shared sketch, which is neither cloned nor compared, in [`check_encoding`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Encoded(pub Vec<u8>);

@@ -1,6 +1,7 @@
 //! Times sketchlet beside other crates, and prints `row, our ns, peer, peer's ns, ratio`.
 
 mod data;
+mod governed;
 mod harness;
 mod rows;
 

@@ -232,19 +232,17 @@ fn deduplicate(size: usize, plan: &Plan) {
 /// No key spends more than its limit in either of two neighbouring windows.
 fn limit(limit: u32, plan: &Plan) {
     const KEYS: usize = 8;
-    let limiter = HeapRateLimiter::new(64, Quota::new(limit, 4)).unwrap();
+    let limiter = HeapRateLimiter::with_scheme(64, Quota::new(limit, 4), Standard::<0>).unwrap();
     let allowed = plan.race(|step| {
-        let (cost, now) = (
-            1 + u32::from(step.weight % 3),
-            2 + u64::from(step.weight % 4),
-        );
+        let (cost, now) = (1 + u32::from(step.weight % 3), u64::from(step.weight % 4));
         let keys = step.keys.iter().map(|&key| key as usize % KEYS);
         let allowed = keys.filter(|key| limiter.check(key, cost, now).is_allowed());
-        Vec::from_iter(allowed.map(|key| (key, now as usize / 4, cost)))
+        Vec::from_iter(allowed.map(|key| (key, cost)))
     });
-    let mut spent = [[0; 2]; KEYS];
-    for (key, window, cost) in allowed.concat() {
-        spent[key][window] += cost;
-        assert!(spent[key][window] <= limit);
+    let mut spent = [0; KEYS];
+    for (key, cost) in allowed.concat() {
+        spent[key] += cost;
+        // The ticks span three quarters of a window.
+        assert!(spent[key] <= limit + limit * 3 / 4);
     }
 }

@@ -115,6 +115,14 @@ impl<T: Copy + Eq + Zeroable + Into<u64> + TryFrom<u64>> Atomic for Cell<T> {
         narrow(self.0.load(weakened(order)))
     }
 
+    fn store(&self, value: T, order: Ordering) {
+        self.0.store(value.into(), weakened(order));
+    }
+
+    fn pause(_: u32) {
+        loom::thread::yield_now();
+    }
+
     fn swap(&self, value: T, order: Ordering) -> T {
         let value = value.into();
         self.modify(|cell| cell.swap(value, weakened(order)), |_| value)

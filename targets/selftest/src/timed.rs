@@ -1,11 +1,16 @@
 //! What runs on the caller's clock.
 
-use sketchlet::{CountMin, Decision, RateLimiter, Result, Window};
+use sketchlet::hash::{SipKeyed, Standard};
+use sketchlet::{CountMin, Decision, RateLimiter, RecentFilter, Result, Window};
 
 use crate::stream::Stream;
 use crate::{Case, Log};
 
-pub const CASES: &[Case] = &[("window", window), ("rate_limiter", rate_limiter)];
+pub const CASES: &[Case] = &[
+    ("window", window),
+    ("rate_limiter", rate_limiter),
+    ("recent_filter", recent_filter),
+];
 
 fn window(log: &mut Log<'_>) -> Result<()> {
     type Pane = CountMin<20, 3>;
@@ -31,10 +36,9 @@ fn window(log: &mut Log<'_>) -> Result<()> {
     Ok(())
 }
 
-/// It has no encoding, so its decisions stand for its state.
 fn rate_limiter(log: &mut Log<'_>) -> Result<()> {
     let mut stream = Stream::new();
-    let limiter = RateLimiter::<64, 10, 100>::new();
+    let limiter = RateLimiter::<64, 10, 100, _>::with_scheme(SipKeyed::new([7; 16]));
     let start = u64::from(u32::MAX) - 150;
     log.answers((start..start + 300).map(|now| {
         match limiter.check(stream.skewed() >> 27, stream.word() % 3, now) {
@@ -44,5 +48,15 @@ fn rate_limiter(log: &mut Log<'_>) -> Result<()> {
         }
     }));
     log.answers([limiter.noise_floor(start + 300)]);
+    limiter.decode_from(log.bytes(|buffer| limiter.encode(buffer))?)
+}
+
+fn recent_filter(log: &mut Log<'_>) -> Result<()> {
+    let mut stream = Stream::new();
+    let filter = RecentFilter::<30, 10, 100, Standard>::new();
+    log.answers((0..600).map(|turn| filter.insert(stream.word() % 500, turn / 2)));
+    filter.decode_from(log.bytes(|buffer| filter.encode(buffer))?)?;
+    log.answers((0..50).map(|key| filter.contains(key, 340)));
+    log.answers([filter.is_overloaded(340)]);
     Ok(())
 }

@@ -10,6 +10,7 @@ mod hll;
 mod pipeline;
 mod quantiles;
 mod studies;
+mod timed;
 mod top_k;
 
 use crate::harness::Options;
@@ -30,6 +31,8 @@ pub const GROUPS: &[Group] = &[
     ("atomic_hll", atomic::hll),
     ("atomic_cms", atomic::count_min),
     ("atomic_bloom", atomic::bloom),
+    ("limiter", timed::limiter),
+    ("recent", timed::recent),
     ("pipeline", pipeline::run),
 ];
 

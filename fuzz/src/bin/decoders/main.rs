@@ -6,6 +6,7 @@ mod codec;
 mod envelope;
 mod families;
 mod foreign;
+mod gates;
 mod window;
 
 use std::sync::LazyLock;
@@ -26,6 +27,7 @@ trait Decoder: Send + Sync {
 static DECODERS: LazyLock<Vec<Box<dyn Decoder>>> = LazyLock::new(|| {
     let mut decoders = families::all();
     decoders.extend(foreign::all());
+    decoders.extend(gates::all());
     decoders.push(Box::new(window::Windows));
     decoders
 });

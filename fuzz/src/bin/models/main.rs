@@ -6,6 +6,7 @@ mod counts;
 mod distinct;
 mod exact;
 mod filters;
+mod gates;
 mod quantiles;
 mod time;
 
@@ -75,7 +76,8 @@ const FAMILIES: &[fn(&mut Choices)] = &[
     run::<exact::Places>,
     run::<exact::Sparse>,
     run::<time::Rolling>,
-    run::<time::Limiter>,
+    run::<gates::Limiter>,
+    run::<gates::Recent>,
 ];
 
 fuzz_target!(|data: &[u8]| {

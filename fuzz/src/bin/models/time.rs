@@ -1,8 +1,6 @@
-//! The rolling window and the rate limiter.
+//! The rolling window.
 
-use std::collections::BTreeMap;
-
-use sketchlet::{CountMin, Decision, HeapRateLimiter, HeapWindow, Quota};
+use sketchlet::{CountMin, HeapWindow};
 use sketchlet_fuzz::{Choices, attempt};
 
 use crate::{Model, reload};
@@ -63,63 +61,5 @@ impl Model for Rolling {
             assert_eq!(view.span().last, now as u16);
             assert_eq!(view.total(), since(now + 1 - view.span().ticks() as i64));
         }
-    }
-}
-
-/// In windows. Waits above two come from cells so old that their window numbers have wrapped.
-const LONGEST_WAIT: u64 = 1026;
-
-/// No key spends more than its limit in a window, and a refused one is told when it may.
-pub struct Limiter {
-    limiter: HeapRateLimiter,
-    now: u64,
-    spent: BTreeMap<(u8, u64), u32>,
-}
-
-impl Model for Limiter {
-    fn new(shape: usize) -> Self {
-        let quota = Quota::new(
-            [1, 10, 1000, (1 << 20) - 2][shape % 4],
-            [1, 7, 1000, 1 << 43][shape / 4 % 4],
-        );
-        Self {
-            limiter: HeapRateLimiter::new(64, quota).unwrap(),
-            now: 0,
-            spent: BTreeMap::new(),
-        }
-    }
-
-    fn update(&mut self, choices: &mut Choices) {
-        let quota = self.limiter.quota();
-        if choices.below(4) == 0 {
-            self.now = self
-                .now
-                .saturating_add(choices.number())
-                .min(u64::MAX - LONGEST_WAIT * quota.window);
-        }
-        let (key, cost, now) = (choices.any(), choices.weight(), self.now);
-        let foreseen = self.limiter.peek(key, cost, now);
-        assert_eq!(self.limiter.check(key, cost, now), foreseen);
-        match foreseen {
-            Decision::Allow { remaining } => {
-                let spent = self.spent.entry((key, now / quota.window)).or_default();
-                *spent += cost;
-                assert!(*spent + remaining <= quota.limit);
-            }
-            Decision::Deny { retry_after } | Decision::Overloaded { retry_after } => {
-                assert!(retry_after <= LONGEST_WAIT * quota.window);
-                assert!(self.limiter.peek(key, cost, now + retry_after).is_allowed());
-            }
-            _ => assert!(cost > quota.limit),
-        }
-    }
-
-    fn clear(&mut self) {
-        self.limiter.clear();
-        self.spent.clear();
-    }
-
-    fn check(&mut self, choices: &mut Choices) {
-        self.update(choices);
     }
 }

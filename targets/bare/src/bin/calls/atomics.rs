@@ -43,6 +43,9 @@ bare::export! {
         (shared.insert_each(keys, flags), shared.contains_each(keys, flags));
     // Only the Cortex-M0's build has `portable-atomic` to stand in for 64-bit atomics.
     #[cfg(any(target_has_atomic = "64", all(target_arch = "arm", not(target_has_atomic = "32"))))]
-    rate_limiter check(limiter: &sketchlet::rate_limiter::BorrowedRateLimiter, key: u64, cost: u32, now: u64) =>
-        (limiter.check(key, cost, now), limiter.peek(!key, cost, now), limiter.noise_floor(now));
+    rate_limiter check(limiter: &sketchlet::rate_limiter::BorrowedRateLimiter<sketchlet::hash::SipKeyed>, key: u64, quota: sketchlet::Quota, now: u64) =>
+        (limiter.check_with(key, 1, now, quota), limiter.peek(!key, quota.limit, now), limiter.noise_floor(now));
+    #[cfg(any(target_has_atomic = "64", all(target_arch = "arm", not(target_has_atomic = "32"))))]
+    recent insert(filter: &sketchlet::recent::BorrowedRecentFilter<sketchlet::hash::SipKeyed>, key: u64, now: u64) =>
+        (filter.insert(key, now), filter.contains(!key, now), filter.is_overloaded(now));
 }
