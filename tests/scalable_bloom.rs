@@ -304,3 +304,19 @@ mod accuracy {
         assert!(bias.abs() < 0.001 && rms < 0.01, "{bias} {rms}");
     }
 }
+
+#[test]
+#[cfg(feature = "alloc")]
+fn a_heap_filter_stays_within_the_budget_that_it_is_given() {
+    let mut filter = sketchlet::HeapScalableBloomFilter::new(10, 100).unwrap();
+    assert!(matches!(filter.set_budget(4), Err(Error::InvalidSize(_))));
+    filter.set_budget(600).unwrap();
+    let refused = (0..1000u32)
+        .find(|&key| filter.insert(key).is_err())
+        .unwrap();
+    assert_eq!(filter.to_bytes(), filled(0..refused).to_bytes());
+    assert_eq!(filter.set_budget(500), Err(Error::Full));
+    filter.set_budget(usize::MAX).unwrap();
+    assert_eq!(filter.insert(refused), Ok(true));
+    assert!((0..=refused).all(|key| filter.contains(key)));
+}

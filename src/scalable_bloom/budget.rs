@@ -43,33 +43,38 @@ impl<S: StorageMut<Cell = u8>> Room for S {
     }
 }
 
-/// A [`Budget`] of 2 GiB on the heap, of which only the layers so far are allocated.
+/// A [`Budget`] of up to 2 GiB on the heap, of which only the layers so far are allocated.
 #[cfg(feature = "alloc")]
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Growing(pub(super) Vec<u8>);
+pub struct Growing {
+    pub(super) bytes: Vec<u8>,
+    pub(super) limit: usize,
+}
 
 #[cfg(feature = "alloc")]
 impl Room for Growing {
     #[inline(always)]
     fn bytes(&self) -> &[u8] {
-        &self.0
+        &self.bytes
     }
 
     #[inline(always)]
     fn bytes_mut(&mut self) -> &mut [u8] {
-        &mut self.0
+        &mut self.bytes
     }
 
     fn limit(&self) -> usize {
-        crate::size::limits::MAX_BLOOM_BYTES
+        self.limit
     }
 
     fn resize(&mut self, len: usize) -> Result<()> {
         ensure(len <= self.limit(), Error::Full)?;
-        let reserved = self.0.try_reserve_exact(len.saturating_sub(self.0.len()));
+        let reserved = self
+            .bytes
+            .try_reserve_exact(len.saturating_sub(self.bytes.len()));
         reserved.map_err(|_| Error::OutOfMemory)?;
-        self.0.resize(len, 0);
-        self.0.shrink_to_fit();
+        self.bytes.resize(len, 0);
+        self.bytes.shrink_to_fit();
         Ok(())
     }
 }

@@ -158,7 +158,23 @@ impl<H: NativeScheme> HeapScalableBloomFilter<H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(first_keys: usize, one_in: usize, scheme: H) -> Result<Self> {
         check_size(MAX_BLOOM_BYTES, first_keys, one_in)?;
-        let budget = Growing(alloc::vec::Vec::new());
+        let budget = Growing {
+            bytes: alloc::vec::Vec::new(),
+            limit: MAX_BLOOM_BYTES,
+        };
         Ok(Self::in_zeros(budget, first_keys, one_in, scheme))
+    }
+
+    /// Lets the layers take at most `bytes`, and never over 2 GiB. A filter that is full goes on
+    /// growing once its budget is raised. The budget is no part of the encoding.
+    ///
+    /// # Errors
+    /// If `bytes` do not hold the layers so far, or the first.
+    pub fn set_budget(&mut self, bytes: usize) -> Result<()> {
+        let bytes = bytes.min(MAX_BLOOM_BYTES);
+        check_size(bytes, self.first_keys, self.one_in)?;
+        ensure(self.used_bytes() <= bytes, Error::Full)?;
+        self.budget.limit = bytes;
+        Ok(())
     }
 }
