@@ -164,6 +164,21 @@ fn a_key_cannot_forge_a_row() {
 }
 
 #[test]
+fn control_characters_are_escaped_in_a_pipe() {
+    let key = b"\x1b[2J\x7f\xc2\x9b\x9b\\x1b\xc4\x9b";
+    let shown = r"\x1b[2J\x7f\xc2\x9b\x9b\\x1bě";
+    let line = [&key[..], b"\n"].concat();
+    for (call, expected) in [
+        ("top", format!("1\t{shown}\n")),
+        ("top -f 1,1", format!("1\t{shown}\t{shown}\n")),
+        ("distinct --by 1", format!("{shown}\t1\n")),
+    ] {
+        assert_eq!(sketchlet(call).input(&line).text(), expected);
+    }
+    assert_eq!(sketchlet("dedup").input(&line).bytes(), line);
+}
+
+#[test]
 fn a_key_need_not_be_utf8() {
     let input = b"caf\xe9\ncaf\xe8\ncaf\xe9\n";
     assert_eq!(

@@ -41,7 +41,6 @@ fn a_wrong_call_exits_with_2_and_names_the_fault() {
         ("count -f 1,2 --key x", "2 columns"),
         ("spread -f 1", "--of"),
         ("size quantiles", "--bytes"),
-        ("dedup", "--capacity"),
         ("dedup --capacity 10 --error 1", "between 0 and 1"),
         ("dedup --capacity 1e15", "2 GiB"),
         ("size distinct --bytes 3", "too small"),
@@ -50,6 +49,33 @@ fn a_wrong_call_exits_with_2_and_names_the_fault() {
             .input("a b\n")
             .refused(WRONG_CALL, &[phrase]);
     }
+}
+
+#[test]
+fn a_message_escapes_control_characters() {
+    for (argument, code) in [("a\x07\u{9b}", BAD_DATA), ("--a\r\u{9b}", WRONG_CALL)] {
+        let (_, message) = sketchlet("top").arg(argument).ending_with(code);
+        assert_holds(&message, &["\\u{9b}"]);
+        assert!(!message.replace('\n', "").contains(char::is_control));
+    }
+}
+
+#[test]
+fn size_gives_a_heap_form_for_a_type_that_could_overflow_the_stack() {
+    let heap = |call| sketchlet(call).json()["heap"].clone();
+    assert!(heap("size distinct --error 1%").is_null());
+    assert_eq!(
+        heap("size distinct --bytes 1MiB"),
+        "HeapHyperLogLog::new(1048576)"
+    );
+    assert_eq!(
+        heap("size count --bytes 16M"),
+        "HeapCountMin::<u32>::new(1000000, 4)"
+    );
+    assert_eq!(
+        heap("size top -k 5000 --key-type mac"),
+        "HeapTopK::<[u8; 6]>::new(5004)"
+    );
 }
 
 #[test]

@@ -2,12 +2,20 @@
 
 use std::io::{BufRead, BufReader, Write};
 
+use sketchlet::{HeapBloomFilter, size};
+
 use crate::support::*;
 
 #[test]
 fn first_occurrences_pass_in_order() {
     let input = [users(0..20_000), users(10_000..30_000)].concat();
-    for call in ["dedup --capacity 30k", "dedup --exact"] {
+    for call in [
+        "dedup",
+        "dedup --exact",
+        "dedup --capacity 30k",
+        "dedup --capacity 3k",
+        "dedup --capacity 1 --error 1e-12",
+    ] {
         assert!(
             sketchlet(call).input(&input).text() == users(0..30_000),
             "{call}"
@@ -50,13 +58,101 @@ fn several_files_share_one_header() {
 }
 
 #[test]
-fn passing_the_capacity_is_reported() {
-    sketchlet("dedup --capacity 100")
-        .input(users(0..100))
+fn the_rate_holds_far_past_the_capacity() {
+    let input = users(0..30_000);
+    for (seed, capacity) in [1, 10, 100, 1000].into_iter().enumerate() {
+        let call = format!("dedup --capacity {capacity} --error 1% --seed {seed}");
+        let lost = 30_000 - sketchlet(&call).input(&input).text().lines().count();
+        assert!((1..=300).contains(&lost), "{call}: {lost}");
+    }
+}
+
+#[test]
+fn at_the_memory_limit_it_stops_with_every_earlier_record_copied() {
+    let folder = Folder::new();
+    let input = lines(0..250_000);
+    for options in ["--save s", "--exact", "--capacity 1k --error 1e-9 --save s"] {
+        let call = folder.sketchlet(&format!("dedup --max-memory 1 {options}"));
+        let (copied, message) = call.input(&input).ending_with(BAD_DATA);
+        let count = copied.lines().count();
+        assert!(count > 10_000 && copied == lines(0..count).as_bytes());
+        assert_holds(&message, &[&format!("line {}", count + 1), "--max-memory"]);
+        assert!(!folder.path().join("s").exists());
+    }
+    sketchlet("dedup --capacity 1M --max-memory 1").refused(BAD_DATA, &["--max-memory"]);
+}
+
+#[test]
+fn every_saved_form_is_shown_and_merges_or_says_why_not() {
+    let folder = Folder::new();
+    let save = |name, options, keys| {
+        let call = folder.sketchlet(&format!("dedup --save {name} {options}"));
+        call.input(users(keys)).text()
+    };
+    let ask = |name| {
+        folder
+            .sketchlet("show --key user:0 --key user:99 --key user:149")
+            .arg(name)
+    };
+    let (some, all) = (
+        "1\tuser:0\n1\tuser:99\n0\tuser:149\n",
+        "1\tuser:0\n1\tuser:99\n1\tuser:149\n",
+    );
+    for (options, merges) in [
+        ("", true),
+        ("--capacity 150", true),
+        ("--capacity 9", false),
+    ] {
+        save("a", options, 0..100);
+        save("b", options, 50..150);
+        assert_eq!(ask("a").text(), some);
+        let merging = folder.sketchlet("merge a b --save both");
+        if merges {
+            assert_near(merging.number(), 150, 0.05);
+            assert_eq!(ask("both").text(), all);
+        } else {
+            merging.refused(BAD_DATA, &["scalable Bloom filter", "--capacity"]);
+        }
+    }
+    save("a", "--capacity 100", 0..100);
+    save("b", "--capacity 100", 100..200);
+    folder.sketchlet("merge a b --save both").text();
+    ask("both").remarking("more keys than it was sized for");
+}
+
+#[test]
+fn up_to_its_capacity_the_saved_filter_is_a_plain_one() {
+    let folder = Folder::new();
+    let call = folder.sketchlet("dedup --capacity 100 --save s");
+    call.input(users(0..100).repeat(2)).text();
+    let mut plain = HeapBloomFilter::new(size::bloom_bytes(100, 1e-6), 20).unwrap();
+    plain.extend(users(0..100).lines());
+    assert!(folder.read("s").starts_with(&plain.to_bytes()));
+}
+
+#[test]
+fn saved_digests_keep_their_bytes_and_are_checked() {
+    let folder = Folder::new();
+    folder
+        .sketchlet("dedup --seed 7 --save s")
+        .input("b\na\n")
         .text();
-    sketchlet("dedup --capacity 100")
-        .input(users(0..101))
-        .remarking("past the --capacity of 100");
+    let saved = folder.read("s");
+    let hex = String::from_iter(saved[..52].iter().map(|byte| format!("{byte:02x}")));
+    assert_eq!(
+        hex,
+        "c6534b44f0bc39af21ade1b67295d4ca0200000000000000\
+         1a1b2a53b70707022e9e57638c9114af14b8ba590b266b416a618a37"
+    );
+    folder.sketchlet("show s").refused(BAD_DATA, &["--seed"]);
+    for index in 0..52 {
+        let mut flipped = saved.clone();
+        flipped[index] ^= 0x80;
+        for damaged in [&flipped, &saved[..index]] {
+            let showing = sketchlet("show - --seed 7").input(damaged);
+            showing.refused(BAD_DATA, &["standard input"]);
+        }
+    }
 }
 
 #[test]

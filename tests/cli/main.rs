@@ -8,6 +8,8 @@ mod answers;
 mod calls;
 mod captures;
 mod dedup;
+#[cfg(unix)]
+mod destination;
 mod foreign;
 mod golden;
 mod quantiles;

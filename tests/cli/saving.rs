@@ -1,9 +1,9 @@
 //! `--save`, `show` and `merge`, and the library's own encodings.
 
-use std::fs;
 use std::net::Ipv4Addr;
 
 use sketchlet::hash::Standard;
+use sketchlet::wire::Header;
 use sketchlet::{CountMin, ExaLogLog, HyperLogLog, TopK};
 
 use crate::support::*;
@@ -78,10 +78,56 @@ fn show_asks_new_questions() {
 
 #[test]
 fn the_library_reads_what_the_command_saves() {
-    let saved = sketchlet("distinct -p 10 --key-type uint --seed 7 --save -").input(lines(0..999));
+    let saved = |options| {
+        let call = sketchlet(&format!("distinct -p 10 --seed 7 --save - {options}"));
+        call.input(lines(0..999)).bytes()
+    };
     let mut expected = HyperLogLog::<1024, Standard<7>>::new();
+    expected.extend(lines(0..999).lines());
+    assert_eq!(saved(""), expected.to_bytes());
+    expected.clear();
     expected.extend(0..999u16);
-    assert_eq!(saved.bytes(), expected.to_bytes());
+    let noted = saved("--key-type uint");
+    let len = Header::read(&noted).unwrap().encoded_len();
+    assert_eq!(noted[..len], expected.to_bytes());
+}
+
+#[test]
+fn a_counter_that_does_not_record_its_keys_merges_as_the_user_says() {
+    let folder = Folder::new();
+    let (mut numbers, mut pairs) = (HyperLogLog::<16384>::new(), HyperLogLog::<16384>::new());
+    numbers.extend([1u8, 2]);
+    pairs.extend(["1\t1", "2\t2"]);
+    for (bare, options, declaration) in [
+        (numbers, "--key-type uint", "--key-type uint"),
+        (pairs, "-f 1,1", "--key-columns 2"),
+    ] {
+        folder.write("bare", bare.to_bytes());
+        let saving = folder.sketchlet(&format!("distinct {options} --save noted"));
+        saving.input("2\n3\n").text();
+        let merge = |files: &str| folder.sketchlet(&format!("merge {files}"));
+        assert_eq!(merge("bare bare --save -").bytes(), bare.to_bytes());
+        merge("bare noted").refused(BAD_DATA, &["--key-type or --key-columns"]);
+        assert_eq!(
+            merge(&format!("bare noted {declaration} --save all")).number(),
+            3
+        );
+        assert_eq!(merge("all noted").number(), 3);
+    }
+}
+
+#[test]
+fn signed_and_unsigned_keys_are_counted_together() {
+    let saved = |key_type| sketchlet("distinct --save - --key-type").arg(key_type);
+    let both = ["uint", "int"].map(|key_type| saved(key_type).input("1\n2\n").bytes());
+    assert_eq!(sketchlet("merge -").input(both.concat()).number(), 2);
+}
+
+#[test]
+fn a_key_of_another_type_is_not_looked_up() {
+    let saved = sketchlet("count --save -").input("5\n").bytes();
+    let asking = sketchlet("show - --key 5 --key-type uint").input(saved);
+    asking.refused(WRONG_CALL, &["has text keys"]);
 }
 
 #[test]
@@ -92,7 +138,7 @@ fn the_command_queries_a_programs_sketch() {
         sketchlet(&format!("show - --key 10.0.0.1 {options}")).input(bytes_sent.to_bytes())
     };
     assert_eq!(show("--seed 9 --key-type ip").text(), "1500\t10.0.0.1\n");
-    show("--seed 9").remarking("--key-type ip");
+    show("--seed 9").refused(WRONG_CALL, &["--key-type ip"]);
     show("--key-type ip").refused(BAD_DATA, &["--seed"]);
 }
 
@@ -137,6 +183,21 @@ fn what_cannot_be_merged_is_explained() {
         ("top", "top --buckets 3", "3 buckets"),
         ("top", "top --key-type uint", "uint keys"),
         ("top -f 1", "top -f 1,1", "columns"),
+        ("distinct", "distinct --key-type uint", "uint keys"),
+        ("distinct --key-type int", "distinct", "int keys"),
+        ("distinct -f 1", "distinct -f 1,1", "2 columns"),
+        ("distinct -f 1,1,1", "distinct -f 1,1", "2 columns"),
+        (
+            "distinct --by 1",
+            "distinct --by 1 --key-type uint",
+            "uint keys",
+        ),
+        (
+            "spread --of 1",
+            "spread --of 1 --of-type uint",
+            "uint partners",
+        ),
+        ("spread --of 1", "spread --of 1,1", "partners of 1 column"),
         ("count", "count --width 9", "width 9"),
         ("count", "count --key-type uint", "uint keys"),
     ] {
@@ -146,6 +207,29 @@ fn what_cannot_be_merged_is_explained() {
             .sketchlet("merge a b --save out")
             .refused(BAD_DATA, &[phrase]);
         assert!(!folder.path().join("out").exists());
+    }
+}
+
+#[test]
+fn listed_keys_of_two_types_are_not_merged() {
+    let saved = |call, input| sketchlet(call).arg("--save=-").input(input).bytes();
+    for (text, typed, phrase) in [
+        (
+            saved("top", "tea\n"),
+            saved("top --key-type mac", "0:1:2:3:4:5\n"),
+            "mac keys",
+        ),
+        (
+            saved("top --by 1", "1\n"),
+            saved("top --by 1 --key-type uint", "2\n"),
+            "uint keys",
+        ),
+    ] {
+        for both in [[&text[..], &typed], [&typed, &text]] {
+            sketchlet("merge -")
+                .input(both.concat())
+                .refused(BAD_DATA, &[phrase]);
+        }
     }
 }
 
@@ -186,41 +270,6 @@ fn a_damaged_file_gives_no_answer() {
     sketchlet("show -")
         .input("name,age\n")
         .refused(BAD_DATA, &["not a sketch"]);
-}
-
-#[test]
-fn a_failed_run_leaves_the_old_file_and_no_other() {
-    let folder = Folder::new();
-    folder.write("old", "precious");
-    let failing = folder
-        .sketchlet("distinct --key-type uint --save old")
-        .input("1\nx\n");
-    failing.refused(BAD_DATA, &["line 2"]);
-    folder
-        .sketchlet("distinct old --save ./old")
-        .refused(WRONG_CALL, &["overwrite the input"]);
-    folder
-        .sketchlet("distinct old --save no/such")
-        .refused(BAD_DATA, &["cannot save"]);
-    assert_eq!(folder.read("old"), b"precious");
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
-}
-
-#[test]
-#[cfg(unix)]
-fn a_write_that_fails_half_way_leaves_the_old_file() {
-    let folder = Folder::new();
-    folder.write("old", "precious");
-    folder.write("keys", users(0..50_000));
-    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" distinct keys --save old";
-    let mut shell = std::process::Command::new("sh");
-    let shell = shell
-        .args(["-c", script])
-        .arg(program())
-        .current_dir(folder.path());
-    assert_eq!(shell.output().unwrap().status.code(), Some(BAD_DATA));
-    assert_eq!(folder.read("old"), b"precious");
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
 }
 
 #[test]

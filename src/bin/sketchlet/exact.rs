@@ -24,6 +24,12 @@ impl KeySet {
     pub fn len(&self) -> u64 {
         self.0.len() as u64
     }
+
+    /// The most that the table takes during the next insert: a full one is copied to its double.
+    pub fn next_table_bytes(&self) -> usize {
+        let is_full = self.0.len() == self.0.capacity();
+        self.0.allocation_size() * if is_full { 3 } else { 1 }
+    }
 }
 
 #[derive(Debug, Default)]

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod destination;
 mod exact;
 mod failure;
 mod files;
@@ -15,6 +16,7 @@ mod output;
 mod question;
 mod records;
 mod saved;
+mod seen;
 mod sketches;
 mod text;
 
@@ -23,5 +25,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 fn main() -> ExitCode {
-    failure::exit_code(commands::Command::parse().run())
+    match commands::Command::try_parse() {
+        Ok(command) => failure::exit_code(command.run()),
+        Err(error) => failure::refuse_arguments(&error),
+    }
 }

@@ -1,6 +1,6 @@
 //! What a sketch is asked: the options that shape an answer but are no part of the sketch.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::failure::wrong_call;
@@ -24,11 +24,26 @@ pub struct Question {
     pub key_type: Option<KeyType>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key_columns: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub partners: Option<Partners>,
+}
+
+/// What `spread` counted for each key.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Partners {
+    #[serde(rename = "type")]
+    pub key_type: KeyType,
+    pub columns: usize,
 }
 
 impl Question {
     pub fn k(&self) -> usize {
         self.k.unwrap_or(DEFAULT_K)
+    }
+
+    pub fn columns(&self) -> usize {
+        self.key_columns.unwrap_or(1)
     }
 
     pub fn quantiles(&self) -> &[f64] {
@@ -43,7 +58,7 @@ impl Question {
         let keys = self.keys.iter().map(|key| key_type.parse(key));
         let keys: Result<Vec<_>> = keys.collect();
         let keys = keys.map_err(|cause| wrong_call(format_args!("--key {cause}")))?;
-        let columns = self.key_columns.unwrap_or(1);
+        let columns = self.columns();
         if keys.iter().any(|&key| self.label(key).0.len() != columns) {
             return Err(wrong_call(format_args!(
                 "the key has {columns} columns, so --key takes {columns} values with a tab between"
@@ -53,28 +68,14 @@ impl Question {
     }
 
     pub fn label(&self, key: Key) -> Label {
-        Label::of(&key.spelling(), self.key_columns.unwrap_or(1))
+        Label::of(&key.spelling(), self.columns())
     }
 
-    /// Becomes the question that covers both.
-    pub fn merge(&mut self, other: Self) -> Result<()> {
-        if let (Some(ours), Some(theirs)) = (self.key_type, other.key_type) {
-            let (our_name, their_name) = (ours.name(), theirs.name());
-            ensure!(
-                ours == theirs,
-                "one has {our_name} keys and the other {their_name} keys"
-            );
-        }
-        let [ours, theirs] = [&*self, &other].map(|each| each.key_columns.unwrap_or(1));
-        ensure!(
-            ours == theirs,
-            "their keys are made of {ours} and of {theirs} columns"
-        );
-        self.key_type = self.key_type.or(other.key_type);
+    /// Also asks what `other` does.
+    pub fn merge(&mut self, other: Self) {
         self.k = self.k.max(other.k);
         add_missing(&mut self.quantiles, other.quantiles);
         add_missing(&mut self.keys, other.keys);
-        Ok(())
     }
 
     /// This question, with each part that `asked` sets in place of its own.
@@ -88,6 +89,7 @@ impl Question {
             keys: either(&asked.keys, &self.keys),
             key_type: asked.key_type.or(self.key_type),
             key_columns: self.key_columns,
+            partners: self.partners,
         }
     }
 }

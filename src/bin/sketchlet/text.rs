@@ -41,6 +41,27 @@ fn unescape(mut cell: &[u8]) -> Vec<u8> {
     plain
 }
 
+/// A [`join`]ed row with the bytes of each control character but its tabs written as `\x1b`. Other
+/// bytes stay, even if they are not UTF-8.
+pub fn for_pipe(row: &[u8]) -> Vec<u8> {
+    let mut shown = Vec::new();
+    let mut append = |bytes: &[u8], is_control: bool| match is_control {
+        true => shown.extend(bytes.escape_ascii()),
+        false => shown.extend(bytes),
+    };
+    for chunk in row.utf8_chunks() {
+        for character in chunk.valid().chars() {
+            let is_control = character.is_control() && character != '\t';
+            append(character.encode_utf8(&mut [0; 4]).as_bytes(), is_control);
+        }
+        for &byte in chunk.invalid() {
+            // An 8-bit terminal takes these as Latin-1.
+            append(&[byte], char::from(byte).is_control());
+        }
+    }
+    shown
+}
+
 /// `text` with nothing left that a terminal would act on, hide or reorder.
 pub fn for_terminal(text: &[u8]) -> String {
     let mut shown = String::new();

@@ -7,8 +7,9 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use hashbrown::HashMap;
 
+use crate::destination::Destination;
 use crate::failure::wrong_call;
-use crate::files::{Destination, Source};
+use crate::files::Source;
 use crate::input::{Input, Row, Sink, Wanted, split_names};
 use crate::output::{self, Answer, Label, Report};
 use crate::question::Question;
@@ -43,7 +44,8 @@ pub struct Building {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Output")]
 pub struct Results {
-    /// Save the sketch for `show` and `merge`; `-` writes it to standard output, and nothing else
+    /// Save the sketch for `show` and `merge`, in a new file or in place of a saved sketch; `-`
+    /// writes it to standard output, and nothing else
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
 

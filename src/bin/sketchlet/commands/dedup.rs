@@ -1,47 +1,52 @@
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use serde_json::json;
-use sketchlet::size;
 
 use super::options::{Hashing, parse_amount, parse_rate};
-use crate::exact::KeySet;
-use crate::failure::{remark, wrong_call};
-use crate::files::Destination;
+use crate::destination::Destination;
+use crate::failure::{is_closed_pipe, wrong_call};
 use crate::input::{Input, Row, Sink, Wanted};
-use crate::key::{Key, KeyType};
+use crate::key::KeyType;
 use crate::records::{Framing, Record};
 use crate::saved::{self, Summary};
-use crate::sketches::Filter;
-use crate::text::grouped;
+use crate::seen::{Plan, Seen};
 
-/// A false positive loses a record, so the default is cautious. It takes 3.6 bytes a key.
+/// A false positive loses a record, so the default is cautious.
 pub const DEFAULT_ERROR: &str = "1e-6";
+/// The digests of over 200 million keys, or the largest filter and its copy for `--save`.
+const DEFAULT_MAX_MIB: u64 = 4096;
 
 /// Copy each record whose key is new, like `awk '!seen[$0]++'`
 ///
-/// No repeat gets through. A new record is dropped by mistake at the rate that --error sets.
-/// Headers and records that lack the key are copied too.
+/// No repeat gets through, and without --capacity no new record is dropped. Headers and records
+/// that lack the key are copied too.
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
-  sketchlet dedup --capacity 10M urls.txt
+  sketchlet dedup urls.txt
   sketchlet dedup --capacity 1M --error 1e-9 -c click_id clicks.csv > first-clicks.csv")]
 pub struct Dedup {
-    /// The most distinct keys to expect, such as 50000 or 10M
-    #[arg(long, value_name = "N", value_parser = parse_amount, required_unless_present = "exact")]
+    /// Save memory with a Bloom filter for this many distinct keys, such as 50000 or 10M. Past
+    /// them it grows, and keeps its --error
+    #[arg(long, value_name = "N", value_parser = parse_amount)]
     capacity: Option<u64>,
 
-    /// The share of new records that may be dropped by mistake
+    /// With --capacity, the share of new records that may be dropped by mistake
     #[arg(long, value_name = "E", default_value = DEFAULT_ERROR, value_parser = parse_rate)]
     error: f64,
 
-    /// Make no mistakes, in memory that grows with the input
+    /// Keep whole keys, and not their 96-bit digests
     #[arg(long, conflicts_with = "save")]
     exact: bool,
 
-    /// Save the filter for `show` and `merge`
+    /// Stop with an error when the keys need more memory than this [default: 4096, or no limit
+    /// with --exact]
+    #[arg(long, value_name = "MIB")]
+    max_memory: Option<u64>,
+
+    /// Save what was seen for `show` and `merge`
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 
@@ -59,11 +64,6 @@ pub struct Dedup {
 impl Dedup {
     pub fn run(self) -> Result<()> {
         let question = self.hashing.question(&self.input)?;
-        let Some(capacity) = self.capacity.filter(|_| !self.exact) else {
-            let mut seen = KeySet::default();
-            let tally = self.copy(u64::MAX, |key| seen.insert(key))?;
-            return self.summarise(tally, 0.0);
-        };
         let save = self.save.as_deref();
         let destination = save.map(|name| Destination::prepare(name, &self.input.sources));
         let destination = destination.transpose()?;
@@ -72,38 +72,50 @@ impl Dedup {
                 "the records take standard output, so --save needs a file",
             ));
         }
-        let bytes = size::bloom_bytes(capacity, self.error);
-        if bytes == 0 {
-            return Err(wrong_call(
-                "a filter has at most 2 GiB, and an --error of at least 1e-12",
-            ));
-        }
-        let hashes = size::bloom_hashes(self.error);
-        let mut seen = Filter::with_scheme(bytes, hashes, self.hashing.scheme())?;
-        let tally = self.copy(capacity, |key| seen.insert(key))?;
+        let mut seen = self.nothing_seen()?;
+        let tally = match self.copy(&mut seen) {
+            // Reading on would save keys whose records nobody got, and might never end.
+            Err(error) if destination.is_some() && is_closed_pipe(&error) => Err(anyhow!(
+                "the output was closed before the last record, so nothing was saved"
+            )),
+            outcome => outcome,
+        }?;
         let rate = seen.false_positive_rate();
-        if tally.new > capacity {
-            remark(format_args!(
-                "by the end, {rate:.1e} of new records were being dropped, against --error {:e}",
-                self.error
-            ));
-        }
         if let Some(destination) = destination {
             let summary = Summary {
                 question,
-                ..Summary::plain(Box::new(seen))
+                ..Summary::plain(seen.into_sketch()?)
             };
             destination.write(&saved::to_bytes(&[summary])?)?;
         }
         self.summarise(tally, rate)
     }
 
-    fn copy(&self, capacity: u64, is_new: impl FnMut(Key) -> bool) -> Result<Tally> {
+    fn nothing_seen(&self) -> Result<Seen> {
+        let (seed, most_mib) = (
+            self.hashing.seed,
+            self.max_memory.unwrap_or(DEFAULT_MAX_MIB),
+        );
+        match self.capacity {
+            _ if self.exact => Ok(Seen::whole_keys(self.max_memory.unwrap_or(u64::MAX))),
+            None => Ok(Seen::digests(seed, most_mib)),
+            Some(capacity) => {
+                let error = self.error;
+                Seen::filter(
+                    Plan { capacity, error },
+                    self.save.is_some(),
+                    seed,
+                    most_mib,
+                )
+            }
+        }
+    }
+
+    fn copy(&self, seen: &mut Seen) -> Result<Tally> {
         let mut copier = Copier {
             out: BufWriter::with_capacity(1 << 16, io::stdout().lock()),
             key_type: self.hashing.key_type(),
-            is_new,
-            capacity,
+            seen,
             header: None,
             has_blocks: false,
             tally: Tally::default(),
@@ -131,30 +143,23 @@ struct Tally {
     dropped: u64,
 }
 
-struct Copier<F> {
+struct Copier<'a> {
     out: BufWriter<StdoutLock<'static>>,
     key_type: KeyType,
-    is_new: F,
-    capacity: u64,
+    seen: &'a mut Seen,
     header: Option<Vec<u8>>,
     has_blocks: bool,
     tally: Tally,
 }
 
-impl<F: FnMut(Key) -> bool> Sink for Copier<F> {
+impl Sink for Copier<'_> {
     const COPIES_INPUT: bool = true;
 
     #[inline]
     fn row(&mut self, row: &Row) -> Result<()> {
-        if !(self.is_new)(self.key_type.parse(row.key)?) {
+        if !self.seen.insert(self.key_type.parse(row.key)?)? {
             self.tally.dropped += 1;
             return Ok(());
-        }
-        if self.tally.new == self.capacity {
-            remark(format_args!(
-                "past the --capacity of {} keys: more and more new records will be dropped",
-                grouped(self.capacity)
-            ));
         }
         self.tally.new += 1;
         Ok(self.out.write_all(row.record.bytes())?)

@@ -10,7 +10,6 @@ use crate::failure::wrong_call;
 use crate::input::Wanted;
 use crate::key::{Key, KeyType};
 use crate::output::{Answer, Estimate};
-use crate::question::Question;
 use crate::sketches::{Kind, System};
 
 const PRECISION: u8 = 14;
@@ -52,15 +51,14 @@ enum Format {
 
 impl Distinct {
     pub fn run(self) -> Result<()> {
-        self.hashing.question(&self.building.input)?;
+        let question = self.hashing.question(&self.building.input)?;
         self.check_format()?;
         let key_type = self.hashing.key_type();
         let job = Job {
             building: &self.building,
             kind: Kind::Distinct,
             wanted: Wanted::default(),
-            // No key is ever shown, so the saved file can stay as the library writes it.
-            question: Question::default(),
+            question,
         };
         match self.format {
             _ if self.building.exact => job.exactly(

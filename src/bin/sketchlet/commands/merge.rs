@@ -1,11 +1,15 @@
+use std::num::NonZeroUsize;
+
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use super::building::Results;
 use super::options::{Hashing, Loading};
+use crate::destination::Destination;
+use crate::failure::wrong_call;
 use crate::files::Source;
 use crate::question::Question;
-use crate::saved::{self, Summary, UnequalSizes};
+use crate::saved::{self, Declared, Summary, UnequalSizes};
 
 /// Combine saved sketches into that of all their input, and print its answer
 ///
@@ -14,6 +18,7 @@ use crate::saved::{self, Summary, UnequalSizes};
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   sketchlet merge monday.sk tuesday.sk --save both.sk
+  sketchlet merge total.sk today.sk --save total.sk
   cat frames/*.bin | sketchlet merge - --save - > all.bin")]
 pub struct Merge {
     /// Saved files, or `-` for standard input
@@ -23,6 +28,11 @@ pub struct Merge {
     /// Merge distinct counters of different precisions, at the lowest
     #[arg(long)]
     fold: bool,
+
+    /// The columns in the key of a distinct counter that does not record them, as --key-type gives
+    /// its type [default: 1]
+    #[arg(long, value_name = "N")]
+    key_columns: Option<NonZeroUsize>,
 
     #[command(flatten)]
     results: Results,
@@ -36,8 +46,7 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(self) -> Result<()> {
-        // The inputs are read whole before anything is written, so one of them may be replaced.
-        let destination = self.results.prepare(&[])?;
+        let destination = self.destination()?;
         let first = &self.sources[0];
         let mut merged = self.load(first)?;
         for source in &self.sources[1..] {
@@ -51,6 +60,30 @@ impl Merge {
         self.results.deliver(&merged, &asked, destination)
     }
 
+    fn destination(&self) -> Result<Option<Destination>> {
+        // The inputs are read whole before anything is written, so one of them may be replaced.
+        let mut destination = self.results.prepare(&[])?;
+        if let (Some(destination), Some(name)) = (&mut destination, &self.results.save)
+            && !destination.extend_one_of(&self.sources)
+            && destination.replaces_a_sketch()
+            && self.save_may_name_an_input()
+        {
+            let name = name.display();
+            return Err(wrong_call(format_args!(
+                "--save would replace {name}, which is not merged and stands like an input; \
+                 to replace it, put `--save {name}` last"
+            )));
+        }
+        Ok(destination)
+    }
+
+    /// With its name forgotten, `--save d?.sk` takes the first file, and the others follow at once.
+    fn save_may_name_an_input(&self) -> bool {
+        let arguments = std::env::args_os();
+        let next = arguments.skip_while(|each| each != "--save").nth(2);
+        next.is_some_and(|next| self.sources.contains(&Source::File(next.into())))
+    }
+
     fn load(&self, source: &Source) -> Result<Vec<Summary>> {
         let loaded = saved::load(source, self.hashing.seed, self.loading.max_memory)?;
         if *source != Source::Stdin {
@@ -59,7 +92,7 @@ impl Merge {
         let mut kinds: Vec<Summary> = Vec::new();
         for summary in loaded {
             match kinds.iter_mut().find(|held| held.kind == summary.kind) {
-                Some(held) => (held.merge(summary, self.unequal_sizes()))
+                Some(held) => (self.merge(held, summary))
                     .context("cannot merge two sketches of standard input")?,
                 None => kinds.push(summary),
             }
@@ -76,14 +109,18 @@ impl Merge {
             saved::describe(&theirs)
         );
         let mut pairs = ours.iter_mut().zip(theirs);
-        pairs.try_for_each(|(ours, theirs)| ours.merge(theirs, self.unequal_sizes()))
+        pairs.try_for_each(|(ours, theirs)| self.merge(ours, theirs))
     }
 
-    fn unequal_sizes(&self) -> UnequalSizes {
-        if self.fold {
-            UnequalSizes::Fold
-        } else {
-            UnequalSizes::Refuse
-        }
+    fn merge(&self, ours: &mut Summary, theirs: Summary) -> Result<()> {
+        let unequal_sizes = match self.fold {
+            true => UnequalSizes::Fold,
+            false => UnequalSizes::Refuse,
+        };
+        let declared = Declared {
+            key_type: self.hashing.key_type,
+            columns: self.key_columns.map(usize::from),
+        };
+        ours.merge(theirs, unequal_sizes, declared)
     }
 }

@@ -18,7 +18,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
-/// Counts, ranks and filters big logs, tables and packet captures in one pass and fixed memory
+/// Counts, ranks and filters big logs, tables and packet captures in one pass and bounded memory
 #[derive(Debug, Parser)]
 #[command(name = "sketchlet", version, max_term_width = 100)]
 #[command(after_help = "Examples:

@@ -5,12 +5,10 @@ use anyhow::Result;
 use clap::Args;
 
 use super::options::{Hashing, Loading, key_bytes, parse_share};
-use crate::failure::{remark, wrong_call};
+use crate::failure::wrong_call;
 use crate::files::Source;
-use crate::key::KeyType;
 use crate::output;
 use crate::question::Question;
-use crate::records::quote;
 use crate::saved::{self, Summary};
 use crate::sketches::Kind;
 
@@ -58,15 +56,12 @@ impl Show {
             quantiles: self.quantiles.clone(),
             keys: key_bytes(&self.keys),
             key_type: self.hashing.key_type,
-            key_columns: None,
+            ..Question::default()
         };
         let summaries = saved::load(&self.source, self.hashing.seed, self.loading.max_memory)?;
         self.check_options_apply(&summaries)?;
         let reports = summaries.iter().map(|summary| summary.report(&asked));
         output::print(&reports.collect::<Result<Vec<_>>>()?, self.json)?;
-        for summary in &summaries {
-            doubt_text_keys(summary, &asked);
-        }
         Ok(())
     }
 
@@ -89,25 +84,5 @@ impl Show {
             }
         }
         Ok(())
-    }
-}
-
-/// A sketch that stores no keys cannot say what type they had, and answers 0 for the wrong one.
-fn doubt_text_keys(summary: &Summary, asked: &Question) {
-    let question = summary.question.overridden_by(asked);
-    if question.key_type.is_some() || !matches!(summary.kind, Kind::Count | Kind::Filter) {
-        return;
-    }
-    for key_type in [KeyType::Uint, KeyType::Int, KeyType::Ip, KeyType::Mac] {
-        let Some(key) = asked.keys.iter().find(|key| key_type.parse(key).is_ok()) else {
-            continue;
-        };
-        remark(format_args!(
-            "took {} as text; say `--key-type {}` if a program added it as that, or else \
-             `--key-type text`",
-            quote(key),
-            key_type.name()
-        ));
-        break;
     }
 }

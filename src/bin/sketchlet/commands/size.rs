@@ -142,9 +142,12 @@ impl Size {
                 budget,
             } => bloom(capacity, error, budget),
         };
-        let sizing = sizing.ok_or_else(|| {
+        let mut sizing = sizing.ok_or_else(|| {
             wrong_call("no sketch of this kind meets that: the error or the budget is too small")
         })?;
+        if let Some(heap_form) = heap_form(&sizing) {
+            sizing["heap"] = heap_form.into();
+        }
         let mut out = io::stdout().lock();
         if self.json {
             return Ok(writeln!(out, "{sizing}")?);
@@ -159,6 +162,23 @@ impl Size {
         }
         Ok(())
     }
+}
+
+/// The call that makes a sketch on the heap, if its inline type could overflow a stack.
+fn heap_form(sizing: &Value) -> Option<String> {
+    /// A debug build holds a few copies, and some stacks have only 1 MiB.
+    const MOST_STACK_BYTES: u64 = 256 << 10;
+
+    (sizing["bytes"].as_u64()).filter(|&bytes| bytes > MOST_STACK_BYTES)?;
+    let (name, parameters) = sizing["type"]
+        .as_str()?
+        .strip_suffix('>')?
+        .split_once('<')?;
+    Some(match (name, parameters.rsplit_once(", ")) {
+        ("TopK" | "Spread", Some((key, buckets))) => format!("Heap{name}::<{key}>::new({buckets})"),
+        ("CountMin", _) => format!("Heap{name}::<u32>::new({parameters})"),
+        _ => format!("Heap{name}::new({parameters})"),
+    })
 }
 
 /// The sizing functions answer 0 where no sketch will do.

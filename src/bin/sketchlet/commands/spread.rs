@@ -10,6 +10,7 @@ use super::options::{Hashing, check_columns};
 use crate::exact::Partners;
 use crate::input::{Extra, Wanted, split_names};
 use crate::key::{KeyType, Stored};
+use crate::question::{self, Question};
 use crate::sketches::{self, Kind};
 
 const BUCKETS: usize = 256;
@@ -53,7 +54,8 @@ pub struct Spread {
 
 impl Spread {
     pub fn run(self) -> Result<()> {
-        check_columns(self.of_type, split_names(&self.of).len())?;
+        let (key_type, columns) = (self.of_type, split_names(&self.of).len());
+        check_columns(key_type, columns)?;
         let job = Job {
             building: &self.building,
             kind: Kind::Spread,
@@ -61,7 +63,10 @@ impl Spread {
                 extra: Extra::Partner(&self.of),
                 ..Wanted::default()
             },
-            question: self.hashing.ranking(&self.building.input, self.k)?,
+            question: Question {
+                partners: Some(question::Partners { key_type, columns }),
+                ..self.hashing.ranking(&self.building.input, self.k)?
+            },
         };
         match self.hashing.key_type() {
             key_type if self.building.exact => job.exactly(

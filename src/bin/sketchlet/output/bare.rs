@@ -12,8 +12,8 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
             let [group, key] = [group, key].map(|label| label.0.iter().map(Vec::as_slice));
             let mut row = Vec::new();
             text::join(group.chain(numbers).chain(key), &mut row);
-            row.push(b'\n');
-            out.write_all(&row)
+            out.write_all(&text::for_pipe(&row))?;
+            out.write_all(b"\n")
         };
         let no_key = &Label::default();
         match answer {

@@ -1,7 +1,7 @@
 //! A file is the library's encodings in a row, with notes where needed, or other systems' sketches.
 
 use std::collections::BTreeMap;
-use std::io::Read;
+use std::io::{self, Read};
 use std::num::NonZeroUsize;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -12,8 +12,9 @@ use sketchlet::wire::Header;
 use super::Summary;
 use super::note::{self, Groups, Note};
 use crate::files::Source;
+use crate::key::KeyType;
 use crate::question::Question;
-use crate::sketches::{self, Sketch};
+use crate::sketches::{self, DigestSet, Sketch};
 
 /// Enough to tell that a large file is no sketch without reading it all.
 const HEAD_LEN: u64 = 128;
@@ -43,8 +44,7 @@ pub fn load(source: &Source, seed: u64, most_mib: u64) -> Result<Vec<Summary>> {
         let (mut input, mut bytes) = (source.open()?, Vec::new());
         input.by_ref().take(HEAD_LEN).read_to_end(&mut bytes)?;
         ensure!(!bytes.is_empty(), "the file is empty");
-        let is_native =
-            bytes.starts_with(note::MAGIC) || Header::read(&bytes) != Err(Error::NotASketch);
+        let is_native = starts_as_our_own(&bytes) || Header::read(&bytes) != Err(Error::NotASketch);
         ensure!(
             is_native || Format::of(&bytes).is_some(),
             "this is not a sketch of sketchlet, Redis or DataSketches"
@@ -71,12 +71,51 @@ fn parse(whole: &[u8], decoder: &mut Decoder) -> Result<Vec<Summary>> {
             Err(error) if offset > 0 => return Err(error.context(format!("from byte {offset}"))),
             outcome => outcome?,
         }
-        // `redis-cli GET` adds a newline.
-        if Format::of(bytes).is_none() {
-            bytes = bytes.strip_prefix(b"\n").unwrap_or(bytes);
-        }
+        skip_newline(&mut bytes);
     }
     Ok(summaries)
+}
+
+/// Whether `bytes` start as one of the parts that only the command writes.
+fn starts_as_our_own(bytes: &[u8]) -> bool {
+    bytes.starts_with(note::MAGIC) || bytes.starts_with(DigestSet::MAGIC)
+}
+
+/// `redis-cli GET` adds one.
+fn skip_newline(bytes: &mut &[u8]) {
+    if Format::of(bytes).is_none() {
+        *bytes = bytes.strip_prefix(b"\n").unwrap_or(bytes);
+    }
+}
+
+/// Whether `file` holds nothing but intact sketches and notes, under any seeds.
+pub fn is_saved_or_empty(mut file: impl Read) -> io::Result<bool> {
+    let mut whole = Vec::new();
+    file.by_ref().take(HEAD_LEN).read_to_end(&mut whole)?;
+    let starts_well = starts_as_our_own(&whole)
+        || matches!(Header::read(&whole), Ok(_) | Err(Error::Truncated))
+        || Format::of(&whole).is_some();
+    if starts_well {
+        file.read_to_end(&mut whole)?;
+    }
+    let mut bytes = &whole[..];
+    while !bytes.is_empty() {
+        if skip_part(&mut bytes).is_err() {
+            return Ok(false);
+        }
+        skip_newline(&mut bytes);
+    }
+    Ok(true)
+}
+
+fn skip_part(bytes: &mut &[u8]) -> Result<()> {
+    match Format::of(bytes) {
+        Some(format) => drop(take_foreign(bytes, format)?),
+        None if bytes.starts_with(note::MAGIC) => drop(Note::read(bytes)?),
+        None if bytes.starts_with(DigestSet::MAGIC) => _ = DigestSet::take_encoding(bytes)?,
+        None => *bytes = &bytes[Header::read(bytes)?.encoded_len()..],
+    }
+    Ok(())
 }
 
 fn take_part(bytes: &mut &[u8], decoder: &mut Decoder, summaries: &mut Vec<Summary>) -> Result<()> {
@@ -120,6 +159,10 @@ fn take_groups(
 }
 
 fn take_sketch(bytes: &mut &[u8], decoder: &mut Decoder) -> Result<Box<dyn Sketch>> {
+    if bytes.starts_with(DigestSet::MAGIC) {
+        let encoding = DigestSet::take_encoding(bytes)?;
+        return decoder.admit(sketches::decode_digests(encoding, decoder.seed)?);
+    }
     let header = Header::read(bytes)?;
     let (encoding, rest) = bytes.split_at(header.encoded_len());
     *bytes = rest;
@@ -157,13 +200,23 @@ pub fn to_bytes(summaries: &[Summary]) -> Result<Vec<u8>> {
             }),
         };
         let sketches = || summary.sketches.values();
-        if sketches().all(|sketch| sketch.evident_key_type() == note.question.key_type) {
+        let key_type = note.question.key_type;
+        // Programs decode a whole file of `distinct`, so the usual one has no note.
+        let is_usual_distinct = summary.is_one_counter()
+            && (key_type, note.question.key_columns) == (Some(KeyType::Text), None);
+        if is_usual_distinct || sketches().all(|sketch| sketch.evident_key_type() == key_type) {
             note.question.key_type = None;
         }
         if note.groups.is_some() {
             note.write(&mut bytes)?;
         }
-        sketches().for_each(|sketch| bytes.extend(sketch.to_bytes()));
+        for encoding in sketches().map(|sketch| sketch.to_bytes()) {
+            // That of `dedup` may take gigabytes, so the first is not copied.
+            match bytes.is_empty() {
+                true => bytes = encoding,
+                false => bytes.extend(encoding),
+            }
+        }
         if note.groups.is_none() && note.question != Question::default() {
             note.write(&mut bytes)?;
         }

@@ -1,19 +1,25 @@
 //! What `--save` writes, and `show` and `merge` read.
 
 mod file;
+mod keys;
 mod note;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use crc::{CRC_32_ISO_HDLC, Crc};
 use sketchlet::Error;
 
-pub use file::{load, to_bytes};
+pub use file::{is_saved_or_empty, load, to_bytes};
+pub use keys::Declared;
 
 use crate::output::{Label, Report};
 use crate::question::Question;
 use crate::sketches::{Kind, Sketch};
+
+/// The checksum of the parts of a file that are not the library's.
+pub static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 
 /// What one run of a building command leaves: a sketch for each group, and what it was asked.
 pub struct Summary {
@@ -43,6 +49,7 @@ impl Summary {
 
     /// The answers to its own question, or to `asked` where that differs.
     pub fn report(&self, asked: &Question) -> Result<Report> {
+        keys::check_asked(self, asked)?;
         let question = self.question.overridden_by(asked);
         let answers = self.sketches.iter().map(|(group, sketch)| {
             let answer = sketch.answer(&question)?;
@@ -55,6 +62,10 @@ impl Summary {
         })
     }
 
+    fn is_one_counter(&self) -> bool {
+        self.kind == Kind::Distinct && self.group_columns == 0
+    }
+
     fn describe(&self) -> String {
         let sketch = self.sketches.values().next();
         let sketch = sketch.map_or(format!("a {} sketch", self.kind.name()), |s| s.describe());
@@ -65,7 +76,7 @@ impl Summary {
     }
 
     /// Merges `other`, which is of the same kind.
-    pub fn merge(&mut self, other: Self, unequal: UnequalSizes) -> Result<()> {
+    pub fn merge(&mut self, other: Self, unequal: UnequalSizes, declared: Declared) -> Result<()> {
         match (self.group_columns, other.group_columns) {
             (0, 1..) | (1.., 0) => bail!("only one of them was made with --by"),
             (ours, theirs) => ensure!(
@@ -73,7 +84,8 @@ impl Summary {
                 "their groups are made of {ours} and of {theirs} columns"
             ),
         }
-        self.question.merge(other.question)?;
+        keys::reconcile(self, &other, declared)?;
+        self.question.merge(other.question);
         for (group, mut theirs) in other.sketches {
             match self.sketches.entry(group) {
                 Entry::Vacant(place) => drop(place.insert(theirs)),
@@ -110,6 +122,9 @@ fn explain(error: Error, ours: &dyn Sketch, theirs: &dyn Sketch) -> anyhow::Erro
     let consequence = match (error, ours.kind()) {
         (Error::SchemeMismatch, _) => "; they hash keys differently, and no conversion exists",
         (Error::SizeMismatch, Kind::Distinct) => "; --fold merges them at the lower precision",
+        (Error::FamilyMismatch, Kind::Filter) => {
+            "; files of `dedup` merge if every run had no --capacity, or stayed within the same one"
+        }
         (Error::SizeMismatch | Error::FamilyMismatch, _) => "",
         _ => return error.into(),
     };

@@ -4,16 +4,14 @@
 //! are 32 bits, little-endian.
 
 use anyhow::{Context, Result, ensure};
-use crc::{CRC_32_ISO_HDLC, Crc};
 use serde::{Deserialize, Serialize};
 use sketchlet::Error;
 
+use super::CRC;
 use crate::question::Question;
 use crate::sketches::Kind;
 
 pub const MAGIC: &[u8; 4] = b"\xc6SKN";
-
-static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 
 /// Without groups, a note follows its one sketch, so that the file starts as the library's would.
 /// With groups, it precedes one sketch for each, so that a file cut between two is not taken as whole.

@@ -1,6 +1,7 @@
 //! The library's sketches behind one trait, since a file may hold any of them.
 
 mod count_min;
+mod digest_set;
 mod exa_log_log;
 mod filter;
 mod hyper_log_log;
@@ -19,8 +20,9 @@ use sketchlet::wire::{Family, Header};
 use sketchlet::{Error, HeapHyperLogLog, HeapTDigest};
 
 pub use count_min::CountMin;
+pub use digest_set::DigestSet;
 use exa_log_log::ExaLogLog;
-pub use filter::Filter;
+pub use filter::{Filter, GrowingFilter};
 pub use hyper_log_log::System;
 pub use spread::Spread;
 pub use top_k::TopK;
@@ -76,6 +78,11 @@ pub trait Sketch: Any {
         None
     }
 
+    /// Whether every key that it stores can be read as `key_type`.
+    fn has_only(&self, _key_type: KeyType) -> bool {
+        true
+    }
+
     fn answer(&self, question: &Question) -> Result<Answer>;
 }
 
@@ -99,20 +106,31 @@ pub fn decode(header: Header, bytes: &[u8], seed: u64) -> Result<Box<dyn Sketch>
         (Family::HyperLogLog, kind) => hyper_log_log::decode(bytes, kind, scheme),
         (Family::CountMin, _) => CountMin::decode_with_scheme(bytes, scheme).map(boxed),
         (Family::Bloom, _) => Filter::decode_with_scheme(bytes, scheme).map(boxed),
+        (Family::ScalableBloom, _) => GrowingFilter::decode_with_scheme(bytes, scheme).map(boxed),
         (Family::TopK, _) => top_k::decode(bytes, scheme),
         (Family::Spread, _) => spread::decode(bytes, scheme),
         (Family::TDigest, _) => HeapTDigest::decode(bytes).map(boxed),
         (Family::ExaLogLog, _) => ExaLogLog::decode_with_scheme(bytes, scheme).map(boxed),
         (family, _) => bail!("this is a {family:?} sketch, which only the library can read"),
     };
-    decoded.map_err(|error| match error {
+    decoded.map_err(|error| explain(error, seed))
+}
+
+/// The set that [`DigestSet::take_encoding`] returned the bytes of.
+pub fn decode_digests(encoding: &[u8], seed: u64) -> Result<Box<dyn Sketch>> {
+    let decoded = DigestSet::decode(encoding, seed);
+    decoded.map(boxed).map_err(|error| explain(error, seed))
+}
+
+fn explain(error: Error, seed: u64) -> anyhow::Error {
+    match error {
         Error::SeedMismatch => anyhow!(
             "the sketch was not filled under seed {seed}; pass its seed with --seed \
              (sketches with different seeds cannot be merged)"
         ),
         Error::KeyTypeMismatch => anyhow!("the keys are tuples, which only the library can read"),
         other => other.into(),
-    })
+    }
 }
 
 /// The sketch that `bytes` hold in another system's format.

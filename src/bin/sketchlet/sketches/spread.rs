@@ -64,6 +64,10 @@ impl<K: Stored, const R: usize> Sketch for HeapSpread<K, R, Seeded> {
         Some(K::evident_type(self.entries().map(|entry| entry.key)))
     }
 
+    fn has_only(&self, key_type: KeyType) -> bool {
+        (self.entries()).all(|entry| entry.key.to_key(key_type).is_some())
+    }
+
     fn answer(&self, question: &Question) -> Result<Answer> {
         let listed = (self.entries()).map(|entry| {
             (

@@ -45,6 +45,10 @@ impl<K: Stored> Sketch for TopK<K> {
         Some(K::evident_type(self.entries().map(|entry| entry.key)))
     }
 
+    fn has_only(&self, key_type: KeyType) -> bool {
+        (self.entries()).all(|entry| entry.key.to_key(key_type).is_some())
+    }
+
     fn answer(&self, question: &Question) -> Result<Answer> {
         let listed = self.entries().map(|entry| {
             let (lower, upper) = (entry.lower, entry.upper);
