@@ -10,9 +10,10 @@ import re
 import shutil
 import threading
 import unittest
+from collections import Counter
 from pathlib import Path
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Locator, expect, sync_playwright
 
 RESULTS = Path(os.environ["RESULTS"])
 MARKUP = '<img src=x onerror="document.title=1">&amp;"\\'
@@ -95,6 +96,14 @@ class Playground(unittest.TestCase):
 
     def tearDown(self):
         self.assertEqual(self.faults, [])
+
+    def calculate(self, question, **fields):
+        self.sizing.root.get_by_role("combobox").select_option(question)
+        for name, value in fields.items():
+            field = self.sizing.root.locator(f"[name={name}]")
+            field.clear()
+            field.press_sequentially(value)
+        return self.sizing.texts(".choice code")
 
     def test_a_typed_key_moves_the_register_that_its_bits_name(self):
         self.hll.click("Clear")
@@ -197,14 +206,104 @@ class Playground(unittest.TestCase):
         self.assertEqual(demo.seats(), seats)
         self.assertEqual(demo.numbers(".load"), [len(seats), 32])
 
+    def test_cuckoo_reports_a_move_only_when_a_fingerprint_moved(self):
+        demo = self.cuckoo
+
+        def prints():
+            return [Counter(demo.texts(f".bucket:nth-child({n}) b")) for n in range(1, 9)]
+
+        # `date` has the fingerprint and the buckets of a resident, as a repeat has.
+        for key in ["date", "ant", "ant", "bee", "date", "cat", "cat"]:
+            before = prints()
+            demo.send(key, "Insert")
+            changed = [index for index, now in enumerate(prints()) if now != before[index]]
+            self.assertEqual("displacement" in demo.text(".verdict"), len(changed) > 1, key)
+            self.assertEqual(demo.text(".story").count("moved from"), len(changed) - 1, key)
+            self.assertIn(int(re.search(r"into bucket (\d)", demo.text(".verdict"))[1]), changed)
+
+    def test_cuckoo_says_why_a_removed_key_is_still_found(self):
+        demo = self.cuckoo
+        demo.send("date", "Insert")
+        demo.click("Remove")
+        self.assertIn("still found, as a false positive", demo.text(".verdict"))
+        self.assertIn("cannot tell it from", demo.text(".story"))
+
+        demo.click("Clear")
+        for _ in range(2):
+            demo.send("pear", "Insert")
+        self.assertIn("as copy 2", demo.text(".verdict"))
+        demo.click("Look up")
+        self.assertIn("holds 2 copies", demo.text(".story"))
+        demo.click("Remove")
+        self.assertIn("One copy of pear is removed. It is still found", demo.text(".verdict"))
+        demo.click("Remove")
+        demo.click("Look up")
+        self.assertIn("certainly not", demo.text(".verdict"))
+        for _ in range(9):
+            demo.click("Insert")
+        self.assertIn("its own copies fill", demo.text(".verdict"))
+
+    def test_a_second_enter_repeats_the_same_action(self):
+        for demo, button in [
+            (self.count_min, "Look up"),
+            (self.bloom, "Look up"),
+            (self.cuckoo, "Look up"),
+            (self.cuckoo, "Remove"),
+        ]:
+            for press in [Locator.click, lambda found: found.press("Enter")]:
+                demo.root.get_by_role("textbox").fill("pear")
+                press(demo.root.get_by_role("button", name=button, exact=True))
+                once = demo.text(".view"), demo.text(".story")
+                self.page.keyboard.press("Enter")
+                self.assertEqual((demo.text(".view"), demo.text(".story")), once)
+
+    def test_keys_that_differ_look_different(self):
+        shown = {
+            "apple": "apple",
+            "apple ": "apple␣",
+            " apple": "␣apple",
+            " ": "␣",
+            "a b": "a b",
+            "a  b": "a␣␣b",
+            "a\u00a0b": "aU+00A0b",
+            "app\u200ble": "appU+200Ble",
+            "caf\u00e9": "café",
+            "cafe\u0301": "cafeU+0301",
+            "👩\u200d💻": "👩\u200d💻",
+        }
+        demos = {self.hll: "Insert", self.count_min: "Add", self.bloom: "Insert", self.cuckoo: "Insert"}
+        for demo, button in demos.items():
+            demo.click("Clear")
+            for key, name in shown.items():
+                demo.send(key, button)
+                self.assertEqual(demo.text(".verdict .key"), name)
+            if demo is not self.hll:
+                self.assertCountEqual(demo.texts(".view bdi"), shown.values())
+        self.bloom.root.get_by_title("apple␣").click()
+        expect(self.bloom.root.get_by_role("textbox")).to_have_value("apple ")
+
+    def test_the_calculator_reads_numbers_as_people_type_them(self):
+        half = self.calculate("distinct", error="0.5")
+        self.assertEqual(half[0], "HyperLogLog<65536>")
+        for error in ["0,5", ",5", " 0,5 %", "5e-1"]:
+            self.assertEqual(self.calculate("distinct", error=error), half, error)
+        for plain, forms in {
+            "1000000": ["1.000.000", "1,000,000", "1 000 000", "1'000'000", "1_000_000", "1e6"],
+            "1500": ["1.500", "1,500", "1,5e3"],
+        }.items():
+            expected = self.calculate("membership", keys=plain)
+            self.assertEqual(len(expected), 3)
+            for keys in forms:
+                self.assertEqual(self.calculate("membership", keys=keys), expected, keys)
+        for keys in ["1,5", "10,00", "1.000,000", "1.00.000", "0.500", "1M", "inf"]:
+            self.assertEqual(self.calculate("membership", keys=keys), [], keys)
+            self.assertIn("whole number", self.sizing.text(".problem"))
+
     def test_the_calculator_prints_types_and_names_bad_input(self):
         form, printed = self.sizing.root, []
 
         def ask(question, **fields):
-            form.get_by_role("combobox").select_option(question)
-            for name, value in fields.items():
-                form.locator(f"[name={name}]").fill(value)
-            types = self.sizing.texts(".choice code")
+            types = self.calculate(question, **fields)
             printed.extend(zip(types, self.sizing.numbers(".bytes"), strict=True))
             return types
 
@@ -216,6 +315,12 @@ class Playground(unittest.TestCase):
         self.assertEqual(ask("membership", keys="10000", rate="1")[0], "BloomFilter<12064, 7>")
         self.assertEqual(ask("leaders", listed="20"), ["TopK<u64, 24>", "Spread<u64, 24>"])
         self.assertRegex(ask("membership", keys="10000", rate="5")[2], r"^CuckooFilter<\d+, u8>$")
+        large = ask("membership", keys="10000000", rate="1")
+        self.assertRegex(large[0], r"^<HeapBloomFilter>::new\(12\d{6}, 7\)\?$")
+        self.assertRegex(ask("membership", rate="5")[2], r"^<HeapCuckooFilter<u8>>::new")
+        ask("distinct", error="0.1")
+        ask("frequency", overcount="0.001")
+        ask("leaders", listed="5000")
         ask("distinct", error="99")
         ask("membership", keys="1", rate="0.001")
 
@@ -227,7 +332,13 @@ class Playground(unittest.TestCase):
         self.assertEqual(ask("membership", keys="1e30") + ask("leaders", listed="1e12"), [])
         self.assertIn("large enough", self.sizing.text(".choices"))
 
-        checks = (f"const _: () = assert!(size_of_val(&<{name}>::new()) == {size});\n" for name, size in printed)
+        checks = []
+        for rust, size in printed:
+            self.assertEqual("Heap" in rust, size > 256 * 1024, rust)
+            if "Heap" in rust:
+                checks.append(f"const _: fn() -> Result<()> = || Ok(drop({rust}));\n")
+            else:
+                checks.append(f"const _: () = assert!(size_of_val(&<{rust}>::new()) == {size});\n")
         (RESULTS / "printed.rs").write_text("use sketchlet::*;\n" + "".join(checks))
 
     def test_typed_text_is_shown_as_text_and_fits_a_phone(self):
@@ -256,7 +367,9 @@ class Playground(unittest.TestCase):
         self.hll.send("heron", "Insert")
         self.bloom.click("Find a false positive")
         self.cuckoo.click("Fill until a key is displaced")
-        self.sizing.root.get_by_role("combobox").select_option("membership")
+        for key in ["apple", "apple ", "apple "]:
+            self.count_min.send(key, "Add")
+        self.calculate("membership", keys="10.000.000")
         for name, width, scheme in [("desktop", 1280, "light"), ("tablet", 920, "dark"), ("phone", 375, "light")]:
             self.page.set_viewport_size({"width": width, "height": 900})
             self.page.emulate_media(color_scheme=scheme)

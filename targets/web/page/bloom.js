@@ -1,4 +1,4 @@
-import { cell, counted, element, filler, joined, keyButton, list, paragraph, quoted, verdict, wire } from "./parts.js";
+import { cell, counted, filler, joined, keyButton, keyName, list, paragraph, quoted, verdict, wire } from "./parts.js";
 
 export function showBloom(section, ask) {
   const fill = filler(section);
@@ -7,7 +7,7 @@ export function showBloom(section, ask) {
     fill(".cells", Array.from({ length }, (_, index) => bit(reply, index)));
     fill(".set-bits", `${set.length} of ${length}`);
     fill(".rate", rate.toLocaleString("en-US", { style: "percent", maximumSignificantDigits: 2 }));
-    fill(".keys", keys.map((key) => keyButton(key, ["chip", key === focus?.key && "lit"], element("bdi", "", key))));
+    fill(".keys", keys.map((key) => keyButton(key, ["chip", key === focus?.key && "lit"], keyName(key))));
     fill(".story", story(reply));
   });
   act({ action: "sample" });

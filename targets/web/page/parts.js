@@ -10,10 +10,23 @@ export function element(tag, classes, ...children) {
 
 export const number = (value) => value.toLocaleString("en-US");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-export const quoted = (key) => element("bdi", "key", key);
+export const keyName = (key) => element("bdi", "", spelled(key));
+export const quoted = (key) => element("bdi", "key", spelled(key));
 export const paragraph = (...children) => element("p", "", children);
 export const verdict = (tone, ...children) => element("p", ["verdict", tone], children);
 export const list = (items) => element("ul", "", items.map((item) => element("li", "", item)));
+
+// Spaces that no eye can count, other blanks, and characters with no shape, except within an emoji.
+const UNSEEN = /^ | $| (?= )|(?<= ) |(?! |(?<=\p{Extended_Pictographic}|\p{Emoji_Modifier}|\ufe0f)[\u200d\ufe0f])[\p{Z}\p{Cc}\p{Default_Ignorable_Code_Point}]/u;
+
+/** A key with a sign for each character that would make it look like another key. */
+function spelled(key) {
+  // A letter and a separate accent look like the accented letter.
+  const accents = key === key.normalize() ? "" : "|\\p{M}";
+  const sign = (character) => (character === " " ? "␣" : `U+${character.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}`);
+  const pieces = key.split(new RegExp(`(${UNSEEN.source}${accents})`, "u"));
+  return pieces.map((piece, index) => (index % 2 ? element("span", "unseen", sign(piece)) : piece));
+}
 
 /** The first few items with a separator between them, and a count of the rest. */
 export function joined(items, separator) {
@@ -29,7 +42,7 @@ export function cell(position, value, classes) {
 export function keyButton(key, classes, ...children) {
   const button = element("button", classes, children);
   Object.assign(button.dataset, { action: "look-up", key });
-  button.title = key;
+  button.title = keyName(key).textContent;
   return button;
 }
 
@@ -43,7 +56,9 @@ export function wire(section, ask, draw) {
   section.addEventListener("submit", (event) => {
     event.preventDefault();
     act({ action: event.submitter.value, key: input.value.toWellFormed() });
-    input.select();
+    // Enter in the field means the first button, so any other keeps the focus.
+    if (event.submitter.matches(".primary")) input.select();
+    else event.submitter.focus();
   });
   section.addEventListener("click", ({ target }) => {
     const button = target.closest("[data-action]");

@@ -8,7 +8,7 @@ export function showSizing(section, ask) {
     const request = { question: form.elements.question.value };
     for (const label of form.querySelectorAll("[data-for]")) {
       label.hidden = label.dataset.for !== request.question;
-      request[label.control.name] = label.control.valueAsNumber;
+      request[label.control.name] = label.control.value;
     }
     const { choices, problem } = ask(request);
     fill(".choices", problem ? element("p", "problem", problem) : choices.map(choice));
@@ -19,13 +19,13 @@ export function showSizing(section, ask) {
   update();
 }
 
-function choice({ name, type, bytes, note }) {
-  if (!type) return element("div", "choice", element("b", "", name), paragraph(note));
-  const code = element("code", "", type);
+function choice({ name, rust, bytes, note }) {
+  if (!rust) return element("div", "choice", element("b", "", name), paragraph(note));
+  const code = element("code", "", rust);
   const copy = element("button", "", "Copy");
   copy.addEventListener("click", async () => {
     try {
-      await navigator.clipboard.writeText(type);
+      await navigator.clipboard.writeText(rust);
       copy.textContent = "Copied";
     } catch {
       // A page served without TLS has no clipboard.

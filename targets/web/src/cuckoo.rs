@@ -1,5 +1,7 @@
 //! A cuckoo filter of eight buckets, and which key each fingerprint came from.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sketchlet::CuckooFilter;
@@ -26,6 +28,8 @@ struct Resident {
     print: u8,
     /// Two, or one where they coincide.
     buckets: Vec<usize>,
+    /// The one that it is in.
+    home: usize,
 }
 
 impl Resident {
@@ -38,12 +42,18 @@ impl Resident {
         Self {
             key,
             print,
+            home: buckets[0],
             buckets,
         }
     }
+
+    /// Whether the filter cannot tell the two apart.
+    fn is_like(&self, other: &Self) -> bool {
+        (self.print, &self.buckets) == (other.print, &other.buckets)
+    }
 }
 
-/// A resident that an insert pushed into its other bucket.
+/// A resident that is now in its other bucket.
 struct Move {
     resident: usize,
     from: usize,
@@ -70,51 +80,66 @@ impl Demo {
         };
         let describe = |Move { resident, from, to }: Move| json!({ "key": self.residents[resident].key, "from": from, "to": to });
         let moves = Value::from_iter(moves.into_iter().map(describe));
-        let Resident {
-            key,
-            print,
-            buckets,
-        } = Resident::of(key);
-        self.state(json!({ "key": key, "print": print, "buckets": buckets, "outcome": outcome, "moves": moves }))
+        let focus = Resident::of(key);
+        let alike = self.residents.iter().filter(|other| other.is_like(&focus));
+        let (copies, twins): (Vec<_>, Vec<_>) = alike.partition(|other| other.key == focus.key);
+        self.state(json!({
+            "key": focus.key,
+            "print": focus.print,
+            "buckets": focus.buckets,
+            "outcome": outcome,
+            "moves": moves,
+            "homes": Vec::from_iter(copies.iter().map(|copy| copy.home)),
+            "twins": BTreeSet::from_iter(twins.iter().map(|twin| &twin.key)),
+        }))
     }
 
     fn state(&self, focus: Value) -> Value {
-        let slots = self.filter.slots().iter();
-        let mut buckets: Vec<_> = slots.map(|prints| prints.map(|_| Value::Null)).collect();
-        for (resident, (bucket, slot)) in self.residents.iter().zip(self.seats()) {
-            buckets[bucket][slot] = json!({ "key": resident.key, "print": resident.print });
-        }
+        let mut unseated = Vec::from_iter(&self.residents);
+        let mut seat = |bucket: usize, print: u8| {
+            let sits_here = |each: &&Resident| (each.home, each.print) == (bucket, print);
+            let resident = unseated.remove(unseated.iter().position(sits_here)?);
+            Some(json!({ "key": resident.key, "print": print }))
+        };
+        let slots = self.filter.slots().iter().enumerate();
+        let buckets =
+            Vec::from_iter(slots.map(|(bucket, prints)| prints.map(|print| seat(bucket, print))));
         json!({ "buckets": buckets, "len": self.filter.len(), "capacity": self.filter.capacity(), "focus": focus })
     }
 
-    /// The bucket and slot of each resident. Two that look alike are seated in order.
-    fn seats(&self) -> Vec<(usize, usize)> {
+    /// Follows a change of the slots. Residents that are alike could swap places unseen, so each
+    /// stays at home if its fingerprint is still there, the oldest first.
+    fn reseat(&mut self) -> Vec<Move> {
         let mut unclaimed = self.filter.slots().to_vec();
-        let claim = |resident: &Resident| {
-            let seat = resident.buckets.iter().find_map(|&bucket| {
-                let slot = unclaimed[bucket]
-                    .iter()
-                    .position(|&print| print == resident.print)?;
-                unclaimed[bucket][slot] = 0;
-                Some((bucket, slot))
-            });
-            seat.expect("a cuckoo filter never loses a key")
+        let mut claim = |bucket: usize, print: u8| {
+            let slot = unclaimed[bucket].iter_mut().find(|held| **held == print);
+            slot.map(std::mem::take).is_some()
         };
-        self.residents.iter().map(claim).collect()
+        let mut evicted = Vec::from_iter(self.residents.iter_mut().enumerate());
+        evicted.retain(|(_, resident)| !claim(resident.home, resident.print));
+        let rehouse = |(index, resident): (usize, &mut Resident)| {
+            let mut buckets = resident.buckets.iter().copied();
+            let to = buckets.find(|&bucket| claim(bucket, resident.print));
+            let to = to.expect("a cuckoo filter never loses a key");
+            let from = std::mem::replace(&mut resident.home, to);
+            Move {
+                resident: index,
+                from,
+                to,
+            }
+        };
+        evicted.into_iter().map(rehouse).collect()
     }
 
     fn insert(&mut self, key: String) -> (&'static str, Vec<Move>) {
-        let before = self.seats();
         if self.filter.insert(&key[..]).is_err() {
             return ("full", Vec::new());
         }
+        let newcomer = self.residents.len();
         self.residents.push(Resident::of(key));
-        let seats = before.into_iter().zip(self.seats()).enumerate();
-        let moves = seats.map(|(resident, ((from, _), (to, _)))| Move { resident, from, to });
-        (
-            "inserted",
-            moves.filter(|step| step.from != step.to).collect(),
-        )
+        let mut moves = self.reseat();
+        moves.retain(|step| step.resident != newcomer);
+        ("inserted", moves)
     }
 
     fn fill_until_displaced(&mut self) -> (String, (&'static str, Vec<Move>)) {
@@ -144,6 +169,7 @@ impl Demo {
             Some(position) => {
                 self.filter.remove(key);
                 self.residents.remove(position);
+                self.reseat();
                 "removed"
             }
             None if self.filter.contains(key) => "unsafe-removal",

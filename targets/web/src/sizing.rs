@@ -4,8 +4,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use sketchlet::{Spread, TopK, size};
 
-/// What was typed in a field: `None` if it is not a number.
-type Field = Option<f64>;
+/// What was typed in a field. A browser's own reading drops the marks that its language lacks.
+type Field = String;
+
+/// A debug build holds a few copies of a value, and some stacks have only 1 MiB.
+const MOST_STACK_BYTES: u64 = 256 << 10;
 
 #[derive(Deserialize)]
 #[serde(tag = "question", rename_all = "kebab-case")]
@@ -100,22 +103,58 @@ fn cuckoo(keys: u64, rate: f64) -> Value {
 
 /// Writes `dimensions` at the `_` of `pattern`. A 0 is how `size` says that there is no such sketch.
 fn choice(pattern: &str, dimensions: &[u64], bytes: u64, note: &str) -> Value {
+    let (name, parameters) = pattern.split_once('<').unwrap_or_default();
     if dimensions.contains(&0) {
-        let name = pattern.split('<').next();
         return json!({ "name": name, "note": "No sketch of this kind is large enough." });
     }
     let dimensions = Vec::from_iter(dimensions.iter().map(u64::to_string)).join(", ");
-    json!({ "type": pattern.replace('_', &dimensions), "bytes": bytes, "note": note })
+    if bytes <= MOST_STACK_BYTES {
+        return json!({ "rust": pattern.replace('_', &dimensions), "bytes": bytes, "note": note });
+    }
+    // In the angle brackets, a heap form's defaults apply as they do in a type.
+    let heap_type = match parameters.trim_matches(['_', ',', ' ', '>']) {
+        "" => format!("<Heap{name}>"),
+        cell => format!("<Heap{name}<{cell}>>"),
+    };
+    json!({
+        "rust": format!("{heap_type}::new({dimensions})?"),
+        "bytes": bytes,
+        "note": format!("{note} Too large for the stack, so this needs the feature alloc."),
+    })
 }
 
-fn share(percent: Field, what: &str) -> Result<f64, String> {
-    let percent = percent.filter(|&percent| percent > 0.0 && percent < 100.0);
+/// No percentage has thousands, so a comma can only be a decimal mark.
+fn share(typed: Field, what: &str) -> Result<f64, String> {
+    let plain = typed
+        .trim()
+        .trim_end_matches('%')
+        .trim_end()
+        .replace(',', ".");
+    let percent = (plain.parse().ok()).filter(|&percent: &f64| percent > 0.0 && percent < 100.0);
     let problem = || format!("{what} must be a number above 0% and below 100%.");
     percent.map(|percent| percent / 100.0).ok_or_else(problem)
 }
 
-fn whole(number: Field, what: &str) -> Result<u64, String> {
-    let number = number.filter(|&number| number >= 1.0 && number.fract() == 0.0);
-    let problem = || format!("{what} must be a whole number, 1 or more.");
+fn whole(typed: Field, what: &str) -> Result<u64, String> {
+    let typed = typed.trim();
+    let plain = without_separators(typed).unwrap_or_else(|| typed.replace(',', "."));
+    let number =
+        (plain.parse().ok()).filter(|&number: &f64| number >= 1.0 && number.fract() == 0.0);
+    // In 10,00 a digit may be missing.
+    let number = number.filter(|_| !plain.contains('.') || plain.contains(['e', 'E']));
+    let problem = || format!("{what} must be a whole number, 1 or more, such as 50000 or 50,000.");
     number.map(|number| number as u64).ok_or_else(problem)
+}
+
+/// The digits of a number that one kind of mark parts into thousands.
+fn without_separators(typed: &str) -> Option<String> {
+    let is_mark = |mark: &char| mark.is_whitespace() || ",._'’".contains(*mark);
+    let groups = Vec::from_iter(typed.split(typed.chars().find(is_mark)?));
+    let (first, rest) = groups.split_first()?;
+    let digits = groups.concat();
+    let is_grouped = (1..=3).contains(&first.len())
+        && !first.starts_with('0')
+        && rest.iter().all(|group| group.len() == 3)
+        && digits.bytes().all(|digit| digit.is_ascii_digit());
+    is_grouped.then_some(digits)
 }
