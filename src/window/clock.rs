@@ -32,13 +32,16 @@ macro_rules! impl_tick {
 }
 impl_tick!(u16, u32, u64);
 
-/// The ticks in a pane: [`ConstTicks`] in the inline form, and `u64` in the others. Sealed.
+/// The ticks in a pane: each form of window has its own type for them. Sealed.
 pub trait PaneTicks: Length {}
 
 impl<L: Length> PaneTicks for L {}
 
 /// Unnameable outside the crate, which seals [`PaneTicks`].
 pub trait Length: Copy {
+    /// The sketches that the form keeps besides its panes.
+    const SPARES: usize = 0;
+
     fn get(self) -> u64;
 }
 
@@ -57,6 +60,21 @@ impl Length for u64 {
     #[inline(always)]
     fn get(self) -> u64 {
         self
+    }
+}
+
+/// A pane's length in the heap form, which keeps a spare pane for the events after a silence.
+#[cfg(feature = "alloc")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HeapTicks(pub(super) u64);
+
+#[cfg(feature = "alloc")]
+impl Length for HeapTicks {
+    const SPARES: usize = 1;
+
+    #[inline(always)]
+    fn get(self) -> u64 {
+        self.0
     }
 }
 
@@ -122,9 +140,14 @@ impl Layout {
         )
     }
 
+    /// The ticks of all the panes.
+    pub(super) fn ticks(self) -> u64 {
+        self.panes * self.pane_ticks
+    }
+
     /// The whole panes in `ticks`, and the ticks left over.
     #[inline(always)]
-    fn divide(self, ticks: u64) -> (u64, u64) {
+    pub(super) fn divide(self, ticks: u64) -> (u64, u64) {
         let pane_ticks = self.pane_ticks.max(1);
         (ticks / pane_ticks, ticks % pane_ticks)
     }
@@ -185,6 +208,28 @@ impl Clock {
         Ok(self.age(behind, layout) as usize)
     }
 
+    /// How far `tick` is ahead of `latest`. A late one is below zero.
+    pub(super) fn distance(self, tick: u64, layout: Layout) -> i64 {
+        let ahead = tick.wrapping_sub(self.latest) & layout.max_tick;
+        let late = ahead > layout.max_tick / 2;
+        (if late {
+            ahead | !layout.max_tick
+        } else {
+            ahead
+        }) as i64
+    }
+
+    /// Whether `tick` is in the newest pane.
+    pub(super) fn shares_pane(self, tick: u64, layout: Layout) -> bool {
+        let start = self.latest.wrapping_sub(self.offset);
+        tick.wrapping_sub(start) & layout.max_tick < layout.pane_ticks
+    }
+
+    /// The number of panes that the covered ticks reach into.
+    pub(super) fn spanned(mut self, layout: Layout) -> usize {
+        self.narrow(u64::MAX, layout)
+    }
+
     /// Covers only the fewest panes that hold the last `ticks`, and returns their number.
     pub(super) fn narrow(&mut self, ticks: u64, layout: Layout) -> usize {
         let panes = self.age(ticks.min(self.covered).saturating_sub(1), layout) + 1;
@@ -208,7 +253,7 @@ impl Clock {
     }
 
     /// The ticks from the start of the newest `panes` panes, up to and with `latest`.
-    fn reach(self, panes: u64, layout: Layout) -> u64 {
+    pub(super) fn reach(self, panes: u64, layout: Layout) -> u64 {
         (panes - 1) * layout.pane_ticks + self.offset + 1
     }
 

@@ -4,7 +4,10 @@
 use alloc::{boxed::Box, vec::Vec};
 use core::marker::PhantomData;
 
-use super::clock::{Clock, Layout};
+use super::clock::Layout;
+#[cfg(feature = "alloc")]
+use super::clock::{HeapTicks, Length};
+use super::state::State;
 use super::{ConstPane, ConstTicks, Pane, PaneTicks, Tick, WindowIn};
 use crate::error::Result;
 use crate::storage::StorageMut;
@@ -26,29 +29,37 @@ pub type Window<P, const PANES: usize, const PANE_TICKS: u64, T = u64> =
 /// A window in the caller's sketches. The methods are on [`WindowIn`].
 pub type BorrowedWindow<'a, P, T = u64> = WindowIn<&'a mut [P], u64, T>;
 
-/// A window on the heap, sized at run time. The methods are on [`WindowIn`].
+/// A window on the heap, sized at run time. It keeps one sketch more than it has panes, to hold the
+/// first events after a silence. The methods are on [`WindowIn`].
 #[cfg(feature = "alloc")]
-pub type HeapWindow<P, T = u64> = WindowIn<Box<[P]>, u64, T>;
+pub type HeapWindow<P, T = u64> = WindowIn<Box<[P]>, HeapTicks, T>;
 
 impl<P: Pane, S: StorageMut<Cell = P>, L: PaneTicks, T: Tick> WindowIn<S, L, T> {
-    const fn unstarted(panes: S, pane_ticks: L) -> Self {
+    pub(super) const fn unstarted(panes: S, pane_ticks: L) -> Self {
         Self {
-            clock: Clock::UNSTARTED,
-            newest: 0,
+            state: State::UNSTARTED,
             panes,
             pane_ticks,
             tick: PhantomData,
         }
     }
 
-    /// Clears the panes, and checks that they can be merged.
+    /// Checks that the panes are alike, and clears them.
     fn prepared(mut self) -> Result<Self> {
         self.layout().check()?;
+        self.check_alike()?;
         self.clear();
+        // A pane of the user's may tell only by merging.
         if let Some((first, rest)) = self.panes.cells_mut().split_first_mut() {
             rest.iter().try_for_each(|pane| first.merge(pane))?;
         }
         Ok(self)
+    }
+
+    pub(super) fn check_alike(&self) -> Result<()> {
+        let panes = self.panes.cells();
+        let mut neighbours = panes.iter().zip(panes.iter().skip(1));
+        neighbours.try_for_each(|(pane, next)| pane.check_alike(next))
     }
 }
 
@@ -72,7 +83,7 @@ impl<P: Pane, const PANES: usize, const PANE_TICKS: u64, T: Tick> Window<P, PANE
     /// An empty window in `panes`, which it clears: for sketches with a run-time seed or size.
     ///
     /// # Errors
-    /// Unless the panes can be merged with each other.
+    /// Unless the panes have one size and seed.
     pub fn with_panes(panes: [P; PANES]) -> Result<Self> {
         let () = Self::VALID_SIZE;
         Self::unstarted(panes, ConstTicks).prepared()
@@ -91,7 +102,7 @@ impl<'a, P: Pane, T: Tick> BorrowedWindow<'a, P, T> {
     /// An empty window in `panes`, which it clears.
     ///
     /// # Errors
-    /// Unless there are 1 to 4,096 panes that can be merged with each other, `pane_ticks` is at
+    /// Unless there are 1 to 4,096 panes of one size and seed, `pane_ticks` is at
     /// least 1, and together they last at most half of the range of `T`.
     pub fn new(panes: &'a mut [P], pane_ticks: u64) -> Result<Self> {
         Self::unstarted(panes, pane_ticks).prepared()
@@ -100,7 +111,7 @@ impl<'a, P: Pane, T: Tick> BorrowedWindow<'a, P, T> {
 
 #[cfg(feature = "alloc")]
 impl<P: Pane, T: Tick> HeapWindow<P, T> {
-    /// An empty window of this many sketches from `pane`.
+    /// An empty window of this many panes. Those and the spare come from `pane`.
     ///
     /// ```
     /// use sketchlet::{HeapCountMin, HeapWindow};
@@ -112,14 +123,26 @@ impl<P: Pane, T: Tick> HeapWindow<P, T> {
     ///
     /// # Errors
     /// As [`BorrowedWindow::new`], or if `pane` fails or there is no memory.
-    pub fn new(panes: usize, pane_ticks: u64, mut pane: impl FnMut() -> Result<P>) -> Result<Self> {
+    pub fn new(panes: usize, pane_ticks: u64, pane: impl FnMut() -> Result<P>) -> Result<Self> {
+        Self::allocate(panes, pane_ticks, pane)?.prepared()
+    }
+
+    pub(super) fn allocate(
+        panes: usize,
+        pane_ticks: u64,
+        mut pane: impl FnMut() -> Result<P>,
+    ) -> Result<Self> {
         Layout::of::<T>(panes, pane_ticks).check()?;
         let mut ring = Vec::new();
-        ring.try_reserve_exact(panes)
+        let slots = panes + HeapTicks::SPARES;
+        ring.try_reserve_exact(slots)
             .map_err(|_| crate::Error::OutOfMemory)?;
-        for _ in 0..panes {
+        for _ in 0..slots {
             ring.push(pane()?);
         }
-        Self::unstarted(ring.into_boxed_slice(), pane_ticks).prepared()
+        Ok(Self::unstarted(
+            ring.into_boxed_slice(),
+            HeapTicks(pane_ticks),
+        ))
     }
 }

@@ -6,12 +6,16 @@ mod construct;
 mod pane;
 mod queries;
 mod ring;
+mod state;
+mod timeline;
 mod view;
 
+#[cfg(feature = "alloc")]
+pub use clock::HeapTicks;
 pub use clock::{ConstTicks, PaneTicks, Span, Tick};
 #[cfg(feature = "alloc")]
 pub use construct::HeapWindow;
 pub use construct::{BorrowedWindow, Window};
-pub use pane::{ConstPane, EncodablePane, Pane};
+pub use pane::{ConstPane, DecodablePane, EncodablePane, Pane};
 pub use ring::WindowIn;
 pub use view::View;

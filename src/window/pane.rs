@@ -6,7 +6,7 @@ use crate::bloom::{BloomFilter, BloomFilterIn};
 use crate::count_min::{CountMin, CountMinIn};
 use crate::counter::Counter;
 use crate::cuckoo::{CuckooFilter, CuckooFilterIn};
-use crate::error::Result;
+use crate::error::{Error, Result, ensure};
 use crate::exa_log_log::{ExaLogLog, ExaLogLogIn};
 use crate::fingerprint::{Fingerprint, SLOTS};
 use crate::hash::{ConstScheme, NativeScheme};
@@ -63,6 +63,31 @@ pub trait Pane {
     /// # Errors
     /// If the two do not go together, or the events do not fit.
     fn merge(&mut self, other: &Self) -> Result<()>;
+
+    /// Checks that `other` has this pane's size and seed. A window asks before it changes anything.
+    /// Write it if those are not fixed by the type, by asking each of your sketches.
+    ///
+    /// # Errors
+    /// If they differ.
+    fn check_alike(&self, _other: &Self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Takes in the events of all `others`. A sketch that refuses is left as it was. So is a pane of
+    /// yours, if [`check_alike`](Self::check_alike) foresees its refusals; if it can also fill up,
+    /// write this method too.
+    ///
+    /// # Errors
+    /// As [`merge`](Self::merge).
+    fn merge_all<'a>(&mut self, mut others: impl Iterator<Item = &'a Self> + Clone) -> Result<()>
+    where
+        Self: 'a,
+    {
+        others
+            .clone()
+            .try_for_each(|other| self.check_alike(other))?;
+        others.try_for_each(|other| self.merge(other))
+    }
 }
 
 /// A [`Pane`] that its type alone determines, so that a window can be built with `new()`.
@@ -89,10 +114,37 @@ pub trait EncodablePane: Pane {
     fn decode_from(&mut self, bytes: &[u8]) -> Result<()>;
 }
 
-/// Passes each method on to the sketch's own of that name.
+/// A [`Pane`] that its encoding alone determines, so that a heap window of it has `decode`.
+pub trait DecodablePane: Pane + Sized {
+    /// The pane that `bytes` hold.
+    ///
+    /// # Errors
+    /// Unless `bytes` are one intact sketch of this type.
+    fn decode(bytes: &[u8]) -> Result<Self>;
+}
+
+impl<P: ConstPane + EncodablePane> DecodablePane for P {
+    fn decode(bytes: &[u8]) -> Result<Self> {
+        let mut pane = Self::EMPTY;
+        pane.decode_from(bytes).map(|()| pane)
+    }
+}
+
+/// Passes each method on to the sketch's own of that name. Two sketches are alike if they agree on
+/// the `size`, and on the `seed` if they have one.
 macro_rules! panes {
-    ($([$($generics:tt)*] $sketch:ty;)*) => {$(
+    ($(
+        [$($generics:tt)*] $sketch:ty, size: $size:expr $(, seed: $seed:ident)? $(, { $($own:tt)* })?;
+    )*) => {$(
         impl<$($generics)*> Pane for $sketch {
+            $($($own)*)?
+
+            fn check_alike(&self, other: &Self) -> Result<()> {
+                $(ensure(self.$seed() == other.$seed(), Error::SeedMismatch)?;)?
+                let [ours, theirs] = [self, other].map($size);
+                ensure(ours == theirs, Error::SizeMismatch)
+            }
+
             fn clear(&mut self) {
                 Self::clear(self);
             }
@@ -118,17 +170,48 @@ macro_rules! panes {
     )*};
 }
 panes! {
-    [S: StorageMut<Cell = u8>] BitmapIn<S>;
-    [S: StorageMut<Cell = Block>, H: BlockScheme] BlockBloomFilterIn<S, H>;
-    [S: StorageMut<Cell = u8>, N: Dimension, H: NativeScheme] BloomFilterIn<S, N, H>;
-    [C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme] CountMinIn<S, H>;
-    [F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme] CuckooFilterIn<S, H>;
-    [S: StorageMut<Cell = u32>, H: NativeScheme] ExaLogLogIn<S, H>;
-    [C: Counter, S: StorageMut<Cell = C>, P: Dimension] HistogramIn<S, P>;
-    [S: StorageMut<Cell = u8>, H: RegisterScheme] HyperLogLogIn<S, H>;
-    [K: StoredKey, const R: usize, S: StorageMut<Cell = spread::Bucket<K, R>>, H: NativeScheme] SpreadIn<S, H>;
-    [S: StorageMut<Cell = t_digest::Slot>] TDigestIn<S>;
-    [K: StoredKey, C: Counter, S: StorageMut<Cell = top_k::Bucket<K, C>>, H: NativeScheme] TopKIn<S, H>;
+    [S: StorageMut<Cell = u8>] BitmapIn<S>,
+        size: |bitmap| bitmap.as_bytes().len();
+    [S: StorageMut<Cell = Block>, H: BlockScheme] BlockBloomFilterIn<S, H>,
+        size: Self::blocks, seed: scheme;
+    [S: StorageMut<Cell = u8>, N: Dimension, H: NativeScheme] BloomFilterIn<S, N, H>,
+        size: Self::layout, seed: scheme;
+    [C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme] CountMinIn<S, H>,
+        size: Self::layout, seed: scheme;
+    [F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme] CuckooFilterIn<S, H>,
+        size: Self::buckets, seed: scheme, {
+            fn merge_all<'a>(&mut self, mut others: impl Iterator<Item = &'a Self> + Clone) -> Result<()>
+            where
+                Self: 'a,
+            {
+                others.clone().try_for_each(|other| self.check_alike(other))?;
+                let len = others.clone().map(Self::len).fold(self.len(), usize::saturating_add);
+                ensure(len <= self.capacity(), Error::Full)?;
+                others.try_for_each(|other| self.merge(other))
+            }
+        };
+    [S: StorageMut<Cell = u32>, H: NativeScheme] ExaLogLogIn<S, H>,
+        size: |sketch| sketch.registers().len(), seed: scheme;
+    [C: Counter, S: StorageMut<Cell = C>, P: Dimension] HistogramIn<S, P>,
+        size: Self::layout;
+    [S: StorageMut<Cell = u8>, H: RegisterScheme] HyperLogLogIn<S, H>,
+        size: |sketch| sketch.registers().len(), seed: scheme;
+    [K: StoredKey, const R: usize, S: StorageMut<Cell = spread::Bucket<K, R>>, H: NativeScheme] SpreadIn<S, H>,
+        size: Self::buckets, seed: scheme;
+    [S: StorageMut<Cell = t_digest::Slot>] TDigestIn<S>,
+        size: Self::capacity, {
+            // Digests of any sizes merge, up to a count of 2^63 - 1.
+            fn merge_all<'a>(&mut self, mut others: impl Iterator<Item = &'a Self> + Clone) -> Result<()>
+            where
+                Self: 'a,
+            {
+                let count = others.clone().map(Self::count).fold(self.count(), u64::saturating_add);
+                ensure(i64::try_from(count).is_ok(), Error::Overflow)?;
+                others.try_for_each(|other| self.merge(other))
+            }
+        };
+    [K: StoredKey, C: Counter, S: StorageMut<Cell = top_k::Bucket<K, C>>, H: NativeScheme] TopKIn<S, H>,
+        size: Self::buckets, seed: scheme;
 }
 
 macro_rules! const_panes {
@@ -150,4 +233,28 @@ const_panes! {
     [K: StoredKey, const N: usize, const R: usize, H: NativeScheme + ConstScheme] Spread<K, N, R, H>;
     [const N: usize] TDigest<N>;
     [K: StoredKey, const N: usize, C: Counter, H: NativeScheme + ConstScheme] TopK<K, N, C, H>;
+}
+
+macro_rules! heap_panes {
+    ($([$($generics:tt)*] $sketch:ty;)*) => {$(
+        #[cfg(feature = "alloc")]
+        impl<$($generics)*> DecodablePane for $sketch {
+            fn decode(bytes: &[u8]) -> Result<Self> {
+                Self::decode(bytes)
+            }
+        }
+    )*};
+}
+heap_panes! {
+    [] crate::HeapBitmap;
+    [] crate::HeapBlockBloomFilter;
+    [] crate::HeapBloomFilter;
+    [C: Counter] crate::HeapCountMin<C>;
+    [F: Fingerprint] crate::HeapCuckooFilter<F>;
+    [] crate::HeapExaLogLog;
+    [C: Counter] crate::HeapHistogram<C>;
+    [] crate::HeapHyperLogLog;
+    [K: StoredKey, const R: usize] crate::HeapSpread<K, R>;
+    [] crate::HeapTDigest;
+    [K: StoredKey, C: Counter] crate::HeapTopK<K, C>;
 }

@@ -3,7 +3,10 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::clock::{Clock, Layout};
+use super::clock::Layout;
+use super::codec::Record;
+use super::state::State;
+use super::timeline::Timeline;
 use super::{Pane, PaneTicks, Tick, View};
 use crate::error::{Error, Result};
 use crate::storage::{Storage, StorageMut};
@@ -15,6 +18,9 @@ use crate::storage::{Storage, StorageMut};
 /// the oldest is cleared. An answer so covers all panes but one, and the part of the newest that
 /// has passed; [`View::span`] gives the exact ticks. It has the error of the sketch itself, except
 /// that filters' false-positive rates add up over the panes. The window takes 32 bytes besides them.
+///
+/// A tick that is far from the others is believed only once later ticks agree with it. So a stray
+/// one costs its own event, and a long silence or a clock that was set back is followed.
 ///
 /// ```
 /// use sketchlet::{HyperLogLog, Window};
@@ -35,9 +41,7 @@ use crate::storage::{Storage, StorageMut};
 #[derive(Clone)]
 #[repr(C)]
 pub struct WindowIn<S, L, T = u64> {
-    pub(super) clock: Clock,
-    /// The index of the newest pane. Older ones follow it, around the ring.
-    pub(super) newest: u64,
+    pub(super) state: State,
     pub(super) panes: S,
     pub(super) pane_ticks: L,
     pub(super) tick: PhantomData<T>,
@@ -47,20 +51,23 @@ impl<P, S: Storage<Cell = P>, L: PaneTicks, T: Tick> WindowIn<S, L, T> {
     /// The window as it stands at `now`, without the panes that have expired by then. If it has
     /// been given a later tick, the view is as of that one.
     pub fn view(&self, now: T) -> View<'_, P, T> {
-        let mut clock = self.clock;
-        let expired = clock.advance(now.into(), self.layout());
-        View::new(self.newest_first(), expired, clock, self.layout())
+        View::new(self.panes.cells(), &self.timeline(), now.into())
     }
 
-    /// The latest tick that the window has been given.
+    /// The latest tick that the window has been given, leaving out those that it takes for strays.
     pub fn latest(&self) -> Option<T> {
-        self.clock.span().map(|span| span.last)
+        let timeline = self.timeline();
+        let own = timeline.clock.span().map(|span| span.last);
+        timeline
+            .favourite()
+            .map(|rival| T::wrap(rival.tick))
+            .or(own)
     }
 
     /// The number of panes.
     #[inline]
     pub fn panes(&self) -> usize {
-        self.panes.cells().len()
+        self.panes.cells().len().saturating_sub(L::SPARES)
     }
 
     /// The number of ticks in a pane.
@@ -74,10 +81,18 @@ impl<P, S: Storage<Cell = P>, L: PaneTicks, T: Tick> WindowIn<S, L, T> {
         Layout::of::<T>(self.panes(), self.pane_ticks())
     }
 
-    pub(super) fn newest_first(&self) -> [&[P]; 2] {
-        let halves = self.panes.cells().split_at_checked(self.newest as usize);
-        let (older, newer) = halves.unwrap_or_default();
-        [newer, older]
+    pub(super) fn timeline(&self) -> Timeline {
+        self.state.unpack(self.layout(), self.panes.cells().len())
+    }
+
+    /// The panes that the record counts, newest first.
+    pub(super) fn stored_panes<'a>(&'a self) -> impl Iterator<Item = &'a P>
+    where
+        P: 'a,
+    {
+        let timeline = self.timeline();
+        let ages = 0..Record::of(&timeline).encodings();
+        ages.filter_map(move |age| self.panes.cells().get(timeline.slot(age)))
     }
 }
 
@@ -86,54 +101,89 @@ impl<P: Pane, S: StorageMut<Cell = P>, L: PaneTicks, T: Tick> WindowIn<S, L, T> 
     /// one finds the pane of its own time.
     ///
     /// # Errors
-    /// [`Error::TooLate`] if that pane has expired.
+    /// The event is not counted, and the window only notes its tick:
+    ///
+    /// - [`Error::TooLate`] if that pane has expired.
+    /// - [`Error::TooFarAhead`] if `tick` is over a whole window ahead, is not yet confirmed, and no
+    ///   pane is free to hold the event meanwhile. If you are sure of the tick,
+    ///   [`resume`](Self::resume) at it, and ask again.
     #[inline]
     pub fn at(&mut self, tick: T) -> Result<&mut P> {
-        let layout = self.layout();
-        let index = if self.clock.advance_within_pane(tick.into(), layout) {
-            self.newest as usize
-        } else {
-            self.seek(tick)?
+        let slot = match self.state.advance_within_pane(tick.into(), self.layout()) {
+            Some(newest) => newest,
+            None => self.seek(tick)?,
         };
-        self.panes.cells_mut().get_mut(index).ok_or(Error::TooLate)
+        self.panes.cells_mut().get_mut(slot).ok_or(Error::TooLate)
     }
 
     #[cold]
     fn seek(&mut self, tick: T) -> Result<usize> {
-        self.advance(tick);
-        let layout = self.layout();
-        let index = self.newest as usize + self.clock.admit(tick.into(), layout)?;
-        Ok(index.checked_sub(self.panes()).unwrap_or(index))
+        self.update(|timeline, panes| {
+            let age = timeline.admit(tick.into(), panes)?;
+            Ok(timeline.slot(age))
+        })
     }
 
     /// Moves on to `now` with no event, and clears the panes that expire: each at most once,
-    /// however long the gap. A tick that is past changes nothing.
+    /// however long the gap. As in [`at`](Self::at), one far tick expires nothing.
     ///
     /// A window has to be given a tick, here or through [`at`](Self::at), before half of the tick
     /// type's range goes by: every 24 days for milliseconds in a `u32`.
     pub fn advance(&mut self, now: T) {
-        let layout = self.layout();
-        for _ in 0..self.clock.advance(now.into(), layout) {
-            self.newest = self.newest.checked_sub(1).unwrap_or(layout.panes - 1);
-            if let Some(pane) = self.panes.cells_mut().get_mut(self.newest as usize) {
-                pane.clear();
-            }
-        }
+        self.update(|timeline, panes| timeline.advance(now.into(), panes));
+    }
+
+    /// Moves to `now` at once, however far off it is. Call it after restoring a window, or whenever
+    /// you are sure of the time.
+    ///
+    /// If `now` is ahead, the clock went on, and panes expire. If it is a pane or more behind, the
+    /// clock restarted: the panes stay, and the window's latest tick is renamed `now`.
+    ///
+    /// ```
+    /// use sketchlet::{HyperLogLog, Window};
+    ///
+    /// let mut users = Window::<HyperLogLog<64>, 7, 600>::new();
+    /// users.at(9_000)?.insert("ann");
+    /// let mut flash = [0; 256];
+    /// let len = users.encode(&mut flash)?;
+    ///
+    /// // After a reboot, the uptime is 5 seconds.
+    /// users.decode_from(&flash[..len], &mut HyperLogLog::new())?;
+    /// users.resume(5);
+    /// users.at(6)?.insert("bob");
+    /// assert_eq!(users.view(6).estimate()?, 2);
+    /// # Ok::<(), sketchlet::Error>(())
+    /// ```
+    pub fn resume(&mut self, now: T) {
+        self.update(|timeline, panes| timeline.resume(now.into(), panes));
+    }
+
+    /// Carries on under another clock, which reads `now` when `downtime` ticks have passed since the
+    /// window's [`latest`](Self::latest). Unlike [`resume`](Self::resume), it does not compare the
+    /// two clocks, so it also suits an uptime that wraps.
+    pub fn resume_after(&mut self, downtime: u64, now: T) {
+        self.update(|timeline, panes| timeline.resume_after(downtime, now.into(), panes));
     }
 
     /// Forgets every event, and the time: the next tick may be any.
     pub fn clear(&mut self) {
         self.panes.cells_mut().iter_mut().for_each(P::clear);
-        (self.clock, self.newest) = (Clock::UNSTARTED, 0);
+        self.state = State::UNSTARTED;
+    }
+
+    fn update<R>(&mut self, change: impl FnOnce(&mut Timeline, &mut [P]) -> R) -> R {
+        let mut timeline = self.timeline();
+        let outcome = change(&mut timeline, self.panes.cells_mut());
+        self.state = State::pack(&timeline);
+        outcome
     }
 }
 
-/// Where the ring starts makes no difference.
+/// Where the ring starts makes no difference, and nor do the ticks that it refused.
 impl<P: PartialEq, S: Storage<Cell = P>, L: PaneTicks, T: Tick> PartialEq for WindowIn<S, L, T> {
     fn eq(&self, other: &Self) -> bool {
-        let [ours, theirs] =
-            [self, other].map(|window| window.newest_first().into_iter().flatten());
-        (self.clock, self.layout()) == (other.clock, other.layout()) && ours.eq(theirs)
+        Record::of(&self.timeline()) == Record::of(&other.timeline())
+            && self.stored_panes().eq(other.stored_panes())
     }
 }
 
@@ -144,7 +194,7 @@ impl<S: Storage, L: PaneTicks, T: Tick> fmt::Debug for WindowIn<S, L, T> {
         f.debug_struct("Window")
             .field("panes", &self.panes())
             .field("pane_ticks", &self.pane_ticks())
-            .field("span", &self.clock.span::<T>())
+            .field("span", &self.timeline().clock.span::<T>())
             .finish()
     }
 }

@@ -1,9 +1,10 @@
 //! The panes that are live at one moment.
 
-use core::fmt;
 use core::marker::PhantomData;
+use core::{fmt, slice};
 
 use super::clock::{Clock, Layout};
+use super::timeline::Timeline;
 use super::{Pane, Span, Tick};
 use crate::error::{Error, Result};
 
@@ -12,8 +13,10 @@ use crate::error::{Error, Result};
 /// Each family's main queries are here, and read the panes where they are. For any other, ask the
 /// [`merged`](Self::merged) sketch.
 pub struct View<'a, P, T = u64> {
-    /// Every pane of the window, newest first.
+    /// The panes on the view's time, newest first.
     ring: [&'a [P]; 2],
+    /// The age of a pane that is lent to another time.
+    lent: Option<usize>,
     /// The panes that would have started since the window's latest tick. They hold nothing.
     unopened: usize,
     /// The panes that the span reaches into, unopened ones included.
@@ -24,9 +27,22 @@ pub struct View<'a, P, T = u64> {
 }
 
 impl<'a, P, T: Tick> View<'a, P, T> {
-    pub(super) fn new(ring: [&'a [P]; 2], unopened: usize, clock: Clock, layout: Layout) -> Self {
+    pub(super) fn new(panes: &'a [P], timeline: &Timeline, now: u64) -> Self {
+        let (mut clock, layout) = (timeline.clock, timeline.layout);
+        let (older, newer) = panes.split_at_checked(timeline.newest).unwrap_or_default();
+        let (mut ring, mut lent) = (
+            [newer, older],
+            timeline.holder().map(|_| timeline.vacancy()),
+        );
+        if let Some(rival) = timeline.holder_at(now) {
+            let held = panes.get(timeline.slot(timeline.vacancy()));
+            ring = [held.map(slice::from_ref).unwrap_or_default(), &[]];
+            (clock, lent) = (timeline.clock_of(rival), None);
+        }
+        let unopened = clock.advance(now, layout);
         let whole = Self {
             ring,
+            lent,
             unopened,
             spanned: 0,
             clock,
@@ -55,11 +71,13 @@ impl<'a, P, T: Tick> View<'a, P, T> {
         self
     }
 
-    /// The panes, newest first. Those that start after the window's latest tick are left out.
+    /// The panes, newest first. Some that have no event may be left out, such as those that start
+    /// after the window's latest tick.
     pub fn iter(&self) -> impl Iterator<Item = &'a P> + Clone + use<'a, P, T> {
         let [newer, older] = self.ring;
         let live = self.spanned.saturating_sub(self.unopened);
-        newer.iter().chain(older).take(live)
+        let (aged, lent) = (newer.iter().chain(older).take(live).enumerate(), self.lent);
+        aged.filter_map(move |(age, pane)| (Some(age) != lent).then_some(pane))
     }
 
     /// The sum of a count over the panes, saturating.
@@ -73,10 +91,9 @@ impl<P: Pane, T: Tick> View<'_, P, T> {
     /// windows of several threads.
     ///
     /// # Errors
-    /// As the sketch's own `merge`. A target of another size or seed is left unchanged; one that
-    /// fills up, as a cuckoo filter can, keeps the panes that fitted.
+    /// As [`Pane::merge_all`]: a sketch takes in every pane, or is left as it was.
     pub fn merge_into(&self, target: &mut P) -> Result<()> {
-        self.iter().try_for_each(|pane| target.merge(pane))
+        target.merge_all(self.iter())
     }
 
     /// One sketch of the whole span. It starts as a clone of a pane;

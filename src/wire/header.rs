@@ -37,7 +37,7 @@ pub enum Family {
     ExaLogLog = 13,
     /// A spread sketch.
     Spread = 14,
-    /// The clock of a rolling window. Its panes follow, each as a sketch of its own.
+    /// A rolling window, with all of its panes.
     Window = 15,
 }
 
@@ -88,11 +88,20 @@ pub struct Header {
 
 impl Header {
     /// Reads the header of the sketch at the start of `bytes`, and verifies that sketch's checksum.
+    /// A window counts as one sketch.
     ///
     /// # Errors
     /// If `bytes` do not start with a whole, intact sketch that this release knows.
     pub fn read(bytes: &[u8]) -> Result<Self> {
-        read(bytes).map(|(header, _)| header)
+        let (mut header, body) = read(bytes)?;
+        if header.family() == Family::Window {
+            let mut rest = Reader::new(bytes.get(header.encoded_len..).unwrap_or_default());
+            for _ in 0..panes_after(body)? {
+                next_envelope(&mut rest)?;
+            }
+            header.encoded_len = bytes.len() - rest.remaining();
+        }
+        Ok(header)
     }
 
     /// The kind of sketch.
@@ -105,7 +114,7 @@ impl Header {
         self.identity.scheme
     }
 
-    /// The length of the whole encoding, from the header to the checksum.
+    /// The length of the whole encoding, from the header to the last checksum.
     pub const fn encoded_len(&self) -> usize {
         self.encoded_len
     }
@@ -117,7 +126,24 @@ pub(super) fn write(identity: Identity, body_len: usize, out: &mut Writer<'_>) {
     out.size(body_len);
 }
 
-/// Returns the header and the body.
+/// Takes one intact envelope off the front.
+pub(crate) fn next_envelope<'a>(input: &mut Reader<'a>) -> Result<&'a [u8]> {
+    let rest = input.clone().bytes(input.remaining())?;
+    input.bytes(read(rest)?.0.encoded_len)
+}
+
+/// The envelopes that follow a window's record: its panes, and the spare if that holds events.
+fn panes_after(record: &[u8]) -> Result<u64> {
+    let mut fields = Reader::new(record);
+    let panes = fields.varint()?;
+    for _ in 0..5 {
+        fields.varint()?;
+    }
+    let spare = fields.remaining() > 0 && fields.varint()? == panes;
+    Ok(panes.saturating_add(spare.into()))
+}
+
+/// Returns the header and the body of one envelope.
 pub(super) fn read(bytes: &[u8]) -> Result<(Header, &[u8])> {
     let mut input = Reader::new(bytes);
     ensure(input.byte()? == MAGIC, Error::NotASketch)?;

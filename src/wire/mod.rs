@@ -7,6 +7,7 @@ mod header;
 mod reader;
 mod writer;
 
+pub(crate) use header::next_envelope;
 pub use header::{Family, Header};
 pub(crate) use reader::Reader;
 pub(crate) use writer::Writer;

@@ -15,6 +15,10 @@ fn window(log: &mut Log<'_>) -> Result<()> {
     let mut now = u32::MAX - 800;
     for _ in 0..1000 {
         now = now.wrapping_add(1);
+        if now.is_multiple_of(64) {
+            // A stray changes no answer.
+            ours.advance(now.wrapping_add(1 << 30));
+        }
         let tick = now.wrapping_sub(stream.word() % 100);
         ours.at(tick)?.add(stream.skewed(), 1);
     }

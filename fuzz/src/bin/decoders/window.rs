@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use sketchlet::wire::Header;
-use sketchlet::{CountMin, Window};
+use sketchlet::{CountMin, HeapWindow, Window};
 use sketchlet_fuzz::{Choices, attempt};
 
 use crate::{Decoder, envelope};
@@ -14,12 +14,16 @@ pub struct Windows;
 
 impl Decoder for Windows {
     fn sample(&self, rng: &mut Rng) -> Vec<u8> {
-        let encoded = filled(rng.u16(..)).to_bytes();
+        let mut window = filled(rng.u16(..));
+        _ = window.at(rng.u16(..));
+        let encoded = window.to_bytes();
         let (mut rest, mut input) = (&encoded[..], Vec::new());
-        while let Ok(header) = Header::read(rest) {
-            let body = envelope::body(rest.split_off(..header.encoded_len()).unwrap());
-            input.push(body.len() as u8);
-            input.extend(body);
+        // Each body is short, so one byte, the ninth, has its length.
+        while let Some(&len) = rest.get(8) {
+            input.push(len);
+            input.extend(envelope::body(
+                rest.split_off(..13 + usize::from(len)).unwrap(),
+            ));
         }
         input
     }
@@ -31,10 +35,14 @@ impl Decoder for Windows {
             bytes.extend(envelope::seal(&Pane::new().to_bytes(), bodies.bytes(255)));
         }
         let decode = |window: &mut Hits, bytes: &[u8]| window.decode_from(bytes, &mut Pane::new());
+        if let Ok(heap) = HeapWindow::<Pane, u16>::decode(&bytes) {
+            assert_eq!(Header::read(&bytes).unwrap().encoded_len(), bytes.len());
+            assert_eq!(HeapWindow::decode(&heap.to_bytes()), Ok(heap));
+        }
         if attempt(&mut window, |window| decode(window, &bytes)).is_err() {
             return;
         }
-        for step in [0, -25, 3, 11, i16::MAX] {
+        for step in [-25, 0, 3, 11, i16::MAX] {
             let tick = window.latest().unwrap_or(0).wrapping_add_signed(step);
             if let Ok(pane) = window.at(tick) {
                 pane.add(0, 1);
@@ -50,7 +58,7 @@ impl Decoder for Windows {
 
 fn filled(start: u16) -> Hits {
     let mut window = Hits::new();
-    for step in [0, 7, 15] {
+    for step in [0, 7, 25] {
         window.at(start.wrapping_add(step)).unwrap().add(step, 5);
     }
     window

@@ -37,12 +37,28 @@ impl Model for Rolling {
     fn update(&mut self, choices: &mut Choices) {
         let step = i64::from(choices.any::<i16>() >> choices.below(16));
         let tick = self.latest.unwrap_or(0) + step;
+        let length = self.reach() + self.window.pane_ticks() as i64;
+        match self.latest {
+            // The model is sure of its clock, and says so wherever the window might doubt it.
+            Some(latest) if step <= length => self.window.resume(latest as u16),
+            _ => self.window.resume(tick as u16),
+        }
         let count = |window: &mut Tallies| Ok(window.at(tick as u16)?.add(0, 1));
         match attempt(&mut self.window, count) {
             Ok(_) => self.events.push(tick),
             Err(_) => assert!(-step > self.reach()),
         }
         self.latest = self.latest.max(Some(tick));
+
+        // A stray changes no answer.
+        let latest = self.window.latest().unwrap();
+        let ahead = choices.any::<i16>();
+        if i64::from(ahead) > length {
+            self.window.resume(latest);
+            let stray = self.window.at(latest.wrapping_add_signed(ahead));
+            _ = stray.map(|pane| pane.add(0, 1));
+            self.window.resume(latest);
+        }
     }
 
     fn clear(&mut self) {

@@ -8,6 +8,8 @@ macro_rules! exercise_window {
         bare::export! {
             $name advance(window: &mut $type, now: u32, tick: u32) =>
                 (window.advance(now), window.at(tick).map(core::ptr::from_mut));
+            $name resume(window: &mut $type, now: u32, downtime: u64) =>
+                (window.resume(now), window.resume_after(downtime, now), window.latest());
             $name query(window: &$type, now: u32, $key: u64) => {
                 let $view = window.view(now).last($key);
                 ($view.span(), $query)

@@ -1,6 +1,9 @@
 //! Windows against a list of every event, and against one sketch fed the same span.
 
+mod clocks;
+#[path = "../common/mod.rs"]
 mod common;
+mod stored;
 
 use std::fmt::Debug;
 
@@ -32,7 +35,8 @@ impl Pane for Events {
     }
 }
 
-/// Feeds a window, and holds every view of it to plain arithmetic on unwrapped times.
+/// Feeds a window, and holds every view of it to plain arithmetic on unwrapped times. Every tick
+/// is vouched for, so none is taken for a stray or a clock set back.
 fn check_against_model<T: Tick>(
     wrap: fn(i128) -> T,
     start: i128,
@@ -44,12 +48,16 @@ fn check_against_model<T: Tick>(
     let pane_start = |time: i128| time - time.rem_euclid(pane_ticks as i128);
     let oldest = |now: i128| pane_start(now) - (panes as i128 - 1) * i128::from(pane_ticks);
     let (mut latest, mut earliest, mut accepted) = (start, start, Vec::new());
-    window.advance(wrap(start));
+    window.resume(wrap(start));
     for &(step, lookahead, last) in steps {
         let time = latest + step;
+        if step > panes as i128 * i128::from(pane_ticks) {
+            window.resume(wrap(time));
+        }
         let outcome = window.at(wrap(time)).map(|pane| pane.0.push(time));
         if time < oldest(latest) {
             assert_eq!(outcome, Err(Error::TooLate));
+            window.advance(wrap(latest));
         } else {
             assert_eq!(outcome, Ok(()));
             accepted.push(time);
@@ -308,86 +316,33 @@ fn panes_of_different_seeds_are_never_combined_cell_by_cell() {
 }
 
 #[test]
-fn the_encoding_is_pinned_and_checked() {
-    type Users<T> = Window<HyperLogLog<32>, 2, 10, T>;
-    let (mut window, mut scratch) = (Users::<u16>::new(), HyperLogLog::new());
-    window.at(85).unwrap().insert("ann");
-    window.at(93).unwrap().insert("bob");
-    let needed = window.encoded_len();
-    let mut bytes = vec![0xaa; needed];
-    assert_eq!(
-        window.encode(&mut bytes[1..]),
-        Err(Error::BufferTooSmall { needed })
-    );
-    assert!(bytes.iter().all(|&byte| byte == 0xaa));
-    window.encode(&mut bytes).unwrap();
+fn a_refusal_leaves_the_callers_sketches_as_they_were() {
+    let users = |seed| HyperLogLog::<64, Seeded>::with_scheme(Seeded::new(seed));
+    let mut panes = [users(1), users(2)];
+    panes[0].insert("ann");
+    assert!(BorrowedWindow::<_>::new(&mut panes, 10).is_err());
+    assert_eq!(panes[0].estimate(), 1);
 
-    let header = Header::read(&bytes).unwrap();
-    let (record, panes) = bytes.split_at(header.encoded_len());
-    assert_eq!(header.family(), Family::Window);
-    assert_eq!(body_of(record), [2, 10, 255, 255, 3, 93, 3, 9]);
-    let (newest, _) = panes.split_at(Header::read(panes).unwrap().encoded_len());
-    assert_eq!(
-        HyperLogLog::decode(newest),
-        window.view(93).last(1).merged()
-    );
-    let refusal = Users::<u32>::new().decode_from(&bytes, &mut scratch);
-    assert_eq!(refusal, Err(Error::SizeMismatch));
-
-    let mut target = Users::<u16>::new();
-    target.at(7).unwrap().insert("eve");
-    let before = target.clone();
-    let mut assert_refused = |damaged: &[u8]| {
-        assert!(target.decode_from(damaged, &mut scratch).is_err());
-        assert_eq!(target, before);
+    fn assert_refused<P: Pane + Clone + PartialEq + Debug>(empty: P, panes: [P; 2], error: Error) {
+        let mut window = Window::<_, 2, 1>::with_panes([empty.clone(), empty.clone()]).unwrap();
+        for (tick, pane) in (0..).zip(panes) {
+            *window.at(tick).unwrap() = pane;
+        }
+        let mut target = empty.clone();
+        assert_eq!(window.view(1).merge_into(&mut target), Err(error));
+        assert_eq!(target, empty);
+    }
+    panes.reverse();
+    assert_refused(users(1), panes, Error::SeedMismatch);
+    let mut heavy = TDigest::<100>::new();
+    heavy.add(1.0, 1 << 62).unwrap();
+    assert_refused(TDigest::new(), [heavy.clone(), heavy], Error::Overflow);
+    let filter = |keys: std::ops::Range<u32>| {
+        let mut filter = CuckooFilter::<16>::new();
+        keys.for_each(|key| filter.insert(key).unwrap());
+        filter
     };
-    (0..needed).for_each(|len| assert_refused(&bytes[..len]));
-    assert_refused(&[&bytes, newest].concat());
-    assert_refused(&[record, newest, record].concat());
-    for bit in 0..8 * needed {
-        let mut flipped = bytes.clone();
-        flipped[bit / 8] ^= 1 << (bit % 8);
-        assert_refused(&flipped);
-    }
-    for clock in [
-        [65_536, 3, 9],
-        [93, 10, 9],
-        [93, 3, 15],
-        [93, 3, 0],
-        [0, u64::MAX, 1],
-    ] {
-        let body: Vec<u8> = [2, 10, 65_535]
-            .into_iter()
-            .chain(clock)
-            .flat_map(varint)
-            .collect();
-        assert_refused(&[&with_body(record, &body), panes].concat());
-    }
-
-    // The target's ring starts elsewhere, and has to turn as the original does.
-    target.advance(17);
-    target.decode_from(&bytes, &mut scratch).unwrap();
-    for copy in [&mut window, &mut target] {
-        copy.at(100).unwrap().insert("dan");
-    }
-    assert_eq!((&target, target.view(100).estimate()), (&window, Ok(2)));
-}
-
-#[cfg(feature = "alloc")]
-#[test]
-fn a_large_heap_window_stays_off_the_stack() {
-    use sketchlet::{HeapCountMin, HeapWindow};
-
-    common::on_small_stack(|| {
-        let pane = || HeapCountMin::<u32>::new(1 << 18, 4);
-        let mut hits: HeapWindow<_> = HeapWindow::new(4, 10, pane).unwrap();
-        hits.at(5).unwrap().add("/", 1);
-        hits.at(25).unwrap().add("/", 2);
-        let bytes = hits.to_bytes();
-        hits.clear();
-        hits.decode_from(&bytes, &mut pane().unwrap()).unwrap();
-        assert_eq!(hits.view(45).merged().unwrap().estimate("/"), 2);
-    });
+    assert_refused(filter(0..0), [filter(0..40), filter(40..80)], Error::Full);
 }
 
 mod accuracy {
