@@ -179,13 +179,9 @@ impl Timeline {
             return Ok(true);
         }
         self.refute(tick, panes);
-        let contested = self
-            .rival
-            .is_some_and(|rival| self.distance(rival.tick) < 0);
-        self.standing = if self.clock.covered == 0 || contested {
-            Standing::Fresh
-        } else {
-            Standing::Settled
+        self.standing = match self.clock.covered {
+            0 => Standing::Fresh,
+            _ => Standing::Settled,
         };
         self.turn(tick, panes);
         Ok(false)
@@ -236,12 +232,14 @@ impl Timeline {
         Ok(())
     }
 
-    /// For a tick on the window's own time. Held events outlast one, which may be a straggler's.
+    /// For a tick on the window's own time. Events held after a jump outlast one such tick, which
+    /// may be a straggler from before the silence.
     fn refute(&mut self, tick: u64, panes: &mut [impl Pane]) {
         let Some(rival) = self.rival else { return };
-        if self.distance(rival.tick) > 0 {
-            self.doubt = (self.doubt + 2 * rival.votes).min(MOST_VOTES);
+        if self.distance(rival.tick) < 0 {
+            return self.dismiss(panes);
         }
+        self.doubt = (self.doubt + 2 * rival.votes).min(MOST_VOTES);
         self.rival = Some(Rival { votes: 0, ..rival });
         let stays = self.distance(tick) <= 0
             || rival.votes > 0 && self.clock.shares_pane(tick, self.layout);

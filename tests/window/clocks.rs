@@ -154,19 +154,21 @@ fn a_silence_costs_one_refusal_at_most_and_none_with_a_spare() {
 
 #[test]
 fn among_strays_and_silences_no_event_is_lost_without_an_error() {
-    for_each_window!(|trial, rng, _spare| {
-        let mut now = EPOCH;
+    for_each_window!(|trial, rng, has_spare| {
+        let (mut now, mut silences) = (EPOCH, 0);
         for count in 0..200 {
-            now += match rng.below(8) {
-                0 => trial.length() * (2 + rng.below(20)),
-                _ => rng.below(trial.length()),
-            };
+            if rng.below(8) == 0 {
+                now += trial.length() * (2 + rng.below(20));
+                silences += 1;
+            } else {
+                now += rng.below(trial.length());
+            }
             trial.event(now);
             if count % 25 == 24 {
                 trial.stray(now, rng);
             }
         }
-        println!("REFUSED {_spare} {}", trial.refused);
+        assert!(trial.refused <= 2 + if has_spare { 0 } else { silences });
     });
 }
 
@@ -218,6 +220,15 @@ fn a_full_window_refuses_a_jump_until_it_is_confirmed() {
     assert_eq!(hits, before);
     hits.at(500).unwrap().add(0, 1);
     assert_eq!((hits.latest(), hits.view(500).total()), (Some(500), 1));
+}
+
+#[test]
+fn a_straggler_from_before_a_silence_does_not_discard_the_event_after_it() {
+    let mut hits = Window::<CountMin<4, 1>, 3, 10>::new();
+    for tick in [1, 2, 500, 3, 501, 502] {
+        hits.at(tick).unwrap().add(0, 1);
+    }
+    assert_eq!(hits.view(502).total(), 3);
 }
 
 #[test]
