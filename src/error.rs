@@ -24,6 +24,9 @@ pub enum Error {
     NotFinite,
     /// The event is older than all of the window's panes.
     TooLate,
+    /// The event is over a whole window ahead of the others, and later ticks have yet to confirm
+    /// that so much time has passed.
+    TooFarAhead,
     /// A number does not fit the type that has to hold it.
     Overflow,
     /// Two slices that go together differ in length.
@@ -69,6 +72,9 @@ impl fmt::Display for Error {
             Self::KeyTooLong => f.write_str("the key is longer than the sketch's key type holds"),
             Self::NotFinite => f.write_str("the value is NaN or infinite"),
             Self::TooLate => f.write_str("the event is older than the window"),
+            Self::TooFarAhead => {
+                f.write_str("the event is far ahead of the window, and its time is not confirmed")
+            }
             Self::Overflow => f.write_str("a number is too large for the type that holds it"),
             Self::LengthMismatch => f.write_str("the two slices differ in length"),
             Self::SizeMismatch => f.write_str("the sketches differ in size"),
