@@ -11,9 +11,20 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    pub(crate) const ZERO: Self = Self { lower: 0, upper: 0 };
+
     /// Whether `count` is within the bounds.
     pub const fn contains(self, count: u64) -> bool {
         self.lower <= count && count <= self.upper
+    }
+
+    /// The range of the sum of two counts.
+    #[inline]
+    pub(crate) const fn plus(self, other: Self) -> Self {
+        Self {
+            lower: self.lower.saturating_add(other.lower),
+            upper: self.upper.saturating_add(other.upper),
+        }
     }
 
     /// The counts from which `estimate` is a likely reading, given its relative standard error.

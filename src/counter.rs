@@ -2,7 +2,10 @@
 
 use core::fmt::Debug;
 
-/// `u16`, `u32` or `u64`. A counter saturates: at its maximum it means "at least this many".
+use crate::bounds::Bounds;
+
+/// `u16`, `u32` or `u64`. A counter never wraps. At its maximum it is saturated: it has stopped
+/// counting, and gives no upper bound.
 #[diagnostic::on_unimplemented(
     message = "a sketch cannot count in `{Self}`",
     note = "name the counter type, as in `HeapCountMin::<u32>::new`: `u16`, `u32` or `u64`"
@@ -25,10 +28,26 @@ pub trait Arithmetic: bytemuck::Pod + TryFrom<u64> {
     /// [`plus`](Self::plus) in place, for a cell that is seldom full. Outside vectors, a branch
     /// after an add to memory is quicker than a choice between two values.
     fn increase(&mut self, weight: Self);
+    /// The distance to the maximum.
+    fn room(self) -> Self;
+    /// Half of the count. Half of an unknown count is unknown, so a saturated counter stays so.
     fn halved(self) -> Self;
 
     /// The count as an upper bound, which a saturated counter does not know.
     fn to_upper_bound(self) -> u64;
+
+    /// The range of the true count, for a counter that is never halved. An encoding does not say
+    /// in which type a counter saturated, so only the narrowest type's maximum is certain.
+    #[inline(always)]
+    fn to_bounds(self) -> Bounds {
+        let upper = self.to_upper_bound();
+        let lower = if upper == u64::MAX {
+            u16::MAX.into()
+        } else {
+            upper
+        };
+        Bounds { lower, upper }
+    }
 }
 
 /// On x86-64 this stays out of line, or the compiler turns the branch back into a choice.
@@ -61,8 +80,13 @@ macro_rules! impl_arithmetic {
             }
 
             #[inline(always)]
+            fn room(self) -> Self {
+                Self::MAX - self
+            }
+
+            #[inline(always)]
             fn halved(self) -> Self {
-                self >> 1
+                if self == Self::MAX { self } else { self >> 1 }
             }
 
             #[inline(always)]

@@ -30,9 +30,26 @@ fn counters_saturate_visibly_by_add_batch_and_merge() {
 }
 
 #[test]
+fn a_saturated_keys_bounds_hold_after_halving_and_in_a_wider_counter() {
+    let mut sketch = CountMin::<64, 4, u16>::new();
+    sketch.add_all(&["a"; 10], 60_000);
+    let mut bytes = [0; CountMin::<64, 4, u16>::MAX_ENCODED_LEN];
+    let len = sketch.encode(&mut bytes).unwrap();
+    let wide = CountMin::<64, 4, u64>::decode(&bytes[..len]).unwrap();
+    assert!(wide.bounds("a").contains(600_000));
+
+    sketch.add("b", 64);
+    for halvings in 1..=6 {
+        sketch.halve();
+        assert!(sketch.is_saturated() && sketch.bounds("a").contains(600_000 >> halvings));
+        assert_eq!(sketch.estimate("b"), 64 >> halvings);
+    }
+}
+
+#[test]
 fn halving_keeps_counters_apart_and_the_total_in_step() {
     let mut full = CountMin::<1, 32, u16>::new();
-    full.add(0, u16::MAX);
+    full.add(0, u16::MAX - 1);
     full.halve();
     assert_eq!(full.counters(), [u16::MAX / 2; 32]);
 
@@ -207,7 +224,7 @@ proptest! {
     #[test]
     fn no_sequence_of_operations_undercounts(steps in prop::collection::vec((0..8u8, 0..40usize, 0..9000u16), 0..200)) {
         let [mut sketch, mut side] = [const { CountMin::<13, 3, u16>::new() }; 2];
-        let [mut exact, mut exact_side] = [[0u16; 40]; 2];
+        let [mut exact, mut exact_side] = [[0u64; 40]; 2];
         for (operation, key, weight) in steps {
             match operation {
                 0 => {
@@ -216,19 +233,19 @@ proptest! {
                 }
                 1 => {
                     sketch.merge(&side).unwrap();
-                    exact = std::array::from_fn(|key| exact[key].saturating_add(exact_side[key]));
+                    exact = std::array::from_fn(|key| exact[key] + exact_side[key]);
                 }
                 2 => {
                     side.add_conservative(key, weight);
-                    exact_side[key] = exact_side[key].saturating_add(weight);
+                    exact_side[key] += u64::from(weight);
                 }
                 _ => {
                     let add = [CountMin::add, CountMin::add_conservative][usize::from(operation % 2)];
                     add(&mut sketch, key, weight);
-                    exact[key] = exact[key].saturating_add(weight);
+                    exact[key] += u64::from(weight);
                 }
             }
-            prop_assert!((0..40).all(|key| sketch.estimate(key) >= exact[key]));
+            prop_assert!((0..40).all(|key| sketch.bounds(key).upper >= exact[key]));
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::storage::{Grid, StorageMut};
 ///
 /// An estimate is never below the truth. It is above it by more than `e / width` times the total
 /// weight with a probability of at most `e^-depth`. Counters saturate: an estimate at the
-/// counter's maximum means "at least this", and [`is_saturated`](Self::is_saturated) tells.
+/// counter's maximum means "too many to count", and [`bounds`](Self::bounds) then sets no limit.
 ///
 /// ```
 /// use sketchlet::CountMin;
@@ -56,12 +56,16 @@ impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme> CountMinIn<S, H> {
 
     /// The range of `key`'s true weight. The upper bound always holds; the lower one fails with a
     /// probability of at most `e^-depth`. It scans the counters, as [`error_bound`](Self::error_bound) does.
+    ///
+    /// If all of the key's counters are saturated, the range is from 0 to `u64::MAX`: they may have
+    /// been halved since, or have saturated in a narrower type before they were decoded.
     pub fn bounds(&self, key: impl Key<H>) -> Bounds {
-        let estimate = self.estimate(key);
-        Bounds {
-            lower: estimate.into().saturating_sub(self.error_bound()),
-            upper: estimate.to_upper_bound(),
-        }
+        let upper = self.estimate(key).to_upper_bound();
+        let lower = match upper {
+            u64::MAX => 0,
+            _ => upper.saturating_sub(self.error_bound()),
+        };
+        Bounds { lower, upper }
     }
 
     /// The overcount that an estimate exceeds with a probability of at most `e^-depth`:
@@ -192,8 +196,8 @@ impl<C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme> CountMinIn<S, 
 
     /// Halves every counter, rounding down, so that old weight fades.
     ///
-    /// A saturated counter is halved too and counts again, without the weight that it missed. If
-    /// that matters, ask [`is_saturated`](Self::is_saturated) first.
+    /// A saturated counter stays saturated until [`clear`](Self::clear), because the weight that
+    /// it missed is unknown.
     pub fn halve(&mut self) {
         let counters = self.grid.cells_mut();
         simd::dispatch(

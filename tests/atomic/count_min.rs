@@ -45,6 +45,7 @@ fn counters_saturate_from_two_threads_by_merge_and_through_a_writer() {
     assert_eq!(shared.estimate("key"), u32::MAX);
     assert!(shared.is_saturated());
     shared.merge(&shared.snapshot()).unwrap();
+    shared.halve();
     assert_eq!(shared.estimate("key"), u32::MAX);
 
     shared.clear();

@@ -148,6 +148,7 @@ fn count_min_saturated(log: &mut Log<'_>) -> Result<()> {
     ours.add_all(&stream.batch(), 9000);
     theirs.add_all(&stream.batch(), 7001);
     ours.merge(theirs)?;
+    ours.halve();
     assert!(ours.is_saturated());
     round_trip!(log, ours, theirs);
     log.answers((0..20).map(|key| ours.estimate(key)));
