@@ -93,24 +93,79 @@ fn keys_that_share_a_tag_stay_apart() {
 }
 
 #[test]
-fn saturation_is_visible_and_keeps_the_bounds_in_a_wider_counter() {
-    let sketch = of::<u8>(&[(1, u32::MAX - 1), (1, 5)]);
-    let bounds = Bounds {
-        lower: u32::MAX.into(),
+fn gigabytes_rank_rightly_or_are_refused() {
+    const GB: u32 = 1_000_000_000;
+    let (mut narrow, mut wide) = (TopK::<u32, 8>::new(), TopK::<u32, 8, u64>::new());
+    for key in [5, 50, 500] {
+        for sent in 0..key {
+            let expected = if sent < 4 {
+                Ok(())
+            } else {
+                Err(Error::Overflow)
+            };
+            assert_eq!(narrow.add(key, GB), expected);
+            wide.add(key, GB.into()).unwrap();
+        }
+    }
+    assert!(wide.ranked().map(|entry| *entry.key).eq([500, 50, 5]));
+    assert!(!narrow.is_saturated());
+}
+
+#[test]
+fn a_full_bucket_lists_a_heavier_key_or_refuses_it() {
+    let mut sketch = of::<u8>(&Vec::from_iter((0..8).map(|key| (key, u32::MAX - 2))));
+    sketch.add(99, u32::MAX - 2).unwrap();
+    let before = sketch.clone();
+    for key in [0, 99] {
+        assert_eq!(sketch.add(key, 2), Err(Error::Overflow));
+        assert_eq!(sketch, before);
+    }
+    sketch.add(99, 1).unwrap();
+    assert_eq!(
+        sketch.bounds(99),
+        Bounds {
+            lower: 1,
+            upper: u64::from(u32::MAX - 1)
+        }
+    );
+    assert_eq!(sketch.add(99, 1), Err(Error::Overflow));
+}
+
+#[test]
+fn a_narrower_counter_must_hold_each_upper_bound() {
+    let mut sketch = of::<u8>(&Vec::from_iter((0..9).map(|key| (key, 40_000))));
+    sketch.add(8, 25_534).unwrap();
+    let narrowed = |sketch: &TopK<u8, 1>| TopK::<u8, 1, u16>::decode(&encoded(sketch));
+    assert_eq!(narrowed(&sketch).unwrap().bounds(8).upper, 65_534);
+    sketch.add(8, 1).unwrap();
+    assert_eq!(narrowed(&sketch), Err(Error::Overflow));
+}
+
+#[test]
+fn a_sketch_that_was_stored_saturated_opens_and_merges_with_bounds_that_hold() {
+    // Key 5 with a count of 65,535, and no limit to what it missed.
+    let stored = with_body(
+        &encoded(&of::<u8>(&[])),
+        &[1, 1, 0x11, 5, 0xff, 0xff, 3, 0, 1],
+    );
+    let at_least = |lower| Bounds {
+        lower,
         upper: u64::MAX,
     };
-    assert!(sketch.is_saturated());
-    assert_eq!(sketch.bounds(1), bounds);
     assert_eq!(
-        TopK::<u64, 1, u64>::decode(&encoded(&sketch))
-            .unwrap()
-            .bounds(1),
-        bounds
+        TopK::<u8, 1, u16>::decode(&stored).unwrap().bounds(5),
+        at_least(65_535)
     );
+    let mut sketch = TopK::<u8, 1>::decode(&stored).unwrap();
+    assert!(sketch.is_saturated());
+    assert_eq!(sketch.add(5, 1), Err(Error::Overflow));
     assert_eq!(
-        TopK::<u8, 1, u16>::decode(&encoded(&sketch)),
+        sketch.merge(&of(&[(5, u32::MAX - 1)])),
         Err(Error::Overflow)
     );
+    sketch.merge(&of(&[(5, 10), (6, 1)])).unwrap();
+    assert_eq!(sketch.bounds(5), at_least(65_545));
+    assert_eq!(sketch.bounds(6), Bounds { lower: 1, upper: 1 });
 }
 
 #[test]
@@ -139,8 +194,9 @@ fn every_type_of_key_reads_back_and_refuses_damage() {
             TopK::encode,
             TopK::decode_from,
             |sketch| {
-                sketch.merge(&sketch.clone()).unwrap();
-                sketch.add(keys[0], 1).unwrap();
+                for outcome in [sketch.merge(&sketch.clone()), sketch.add(keys[0], 1)] {
+                    assert!(matches!(outcome, Ok(()) | Err(Error::Overflow)));
+                }
                 assert!(sketch.ranked().all(|entry| entry.lower <= entry.upper));
             },
         );
@@ -309,13 +365,20 @@ proptest! {
         let mut exact = [[0u64; 60]; 2];
         for (operation, key, weight) in steps {
             let (this, other) = (operation % 2, 1 - operation % 2);
+            let before = sketches[this].clone();
             match operation {
                 0 | 1 => {
                     let (theirs, mut reversed) = (sketches[other].clone(), sketches[other].clone());
-                    reversed.merge(&sketches[this]).unwrap();
-                    sketches[this].merge(&theirs).unwrap();
-                    prop_assert_eq!(&sketches[this], &reversed);
-                    exact[this] = std::array::from_fn(|key| exact[0][key] + exact[1][key]);
+                    let outcome = reversed.merge(&before);
+                    prop_assert_eq!(sketches[this].merge(&theirs), outcome);
+                    if outcome.is_ok() {
+                        prop_assert_eq!(&sketches[this], &reversed);
+                        exact[this] = std::array::from_fn(|key| exact[0][key] + exact[1][key]);
+                    } else {
+                        prop_assert_eq!(&sketches[this], &before);
+                        let largest = |top: &TopK<u8, 2, u16>| top.entries().map(|entry| entry.upper).fold(top.unlisted_upper(), u64::max);
+                        prop_assert!(largest(&before) + largest(&theirs) >= 65_535);
+                    }
                 }
                 2 => sketches[this].truncate(usize::from(key % 12)),
                 3 => {
@@ -323,12 +386,17 @@ proptest! {
                     let len = sketches[this].encode(&mut bytes).unwrap();
                     sketches[this].decode_from(&bytes[..len]).unwrap();
                 }
+                _ if before.bounds(key).upper + u64::from(weight) >= 65_535 => {
+                    prop_assert_eq!(sketches[this].add(key, weight), Err(Error::Overflow));
+                    prop_assert_eq!(&sketches[this], &before);
+                }
                 _ => {
                     sketches[this].add(key, weight).unwrap();
                     exact[this][usize::from(key)] += u64::from(weight);
                 }
             }
             let sketch = &sketches[this];
+            prop_assert!(!sketch.is_saturated());
             for (key, &weight) in (0..).zip(&exact[this]) {
                 prop_assert!(sketch.bounds(key).contains(weight));
                 let listed = sketch.entries().filter(|entry| *entry.key == key).count();

@@ -2,6 +2,9 @@
 //!
 //! Two invariants give the bounds. A listed key's weight is from its `count` to `count + missed`.
 //! An unlisted key's weight is at most its filter cell.
+//!
+//! No update takes an upper bound to the counter's maximum, where keys could not be told apart.
+//! Only a decoded bucket can have one there.
 
 use core::fmt;
 use core::hint::select_unpredictable;
@@ -43,7 +46,7 @@ pub struct Bucket<K, C = u32> {
     /// Slots in use come first.
     pub(super) tags: [u16; SLOTS],
     pub(super) keys: [K; SLOTS],
-    /// At most the smallest upper bound of a slot. A miss below it need not look at the slots.
+    /// A miss that leaves its cell below this passes no slot's upper bound, and need not look at them.
     pub(super) floor: C,
     /// Each slot's weight since its key was admitted, and then the filter. They are one array so
     /// that a hit and a miss are the same instruction.
@@ -62,8 +65,9 @@ impl<K: StoredKey, C: Counter> Bucket<K, C> {
         missed: [C::ZERO; SLOTS],
     };
 
+    /// Returns `false`, and changes nothing, if the key's upper bound would saturate.
     #[inline(always)]
-    pub(super) fn add(&mut self, key: K::Ref<'_>, tag: Tag, weight: C) {
+    pub(super) fn add(&mut self, key: K::Ref<'_>, tag: Tag, weight: C) -> bool {
         let candidates = tags::matching(&self.tags, tag.0);
         let slot = candidates.trailing_zeros() as usize % SLOTS;
         let tagged = candidates != 0;
@@ -71,30 +75,37 @@ impl<K: StoredKey, C: Counter> Bucket<K, C> {
         let listed = (K::IS_SMALL || tagged) && tagged & self.keys[slot].holds(key);
         let index = select_unpredictable(listed, slot, tag.cell());
         let count = self.counts[index].plus(weight);
-        let limit = select_unpredictable(listed, C::MAX, self.floor);
-        if (tagged == listed) & (count <= limit) {
+        let limit = select_unpredictable(listed, self.missed[slot].room(), self.floor);
+        if (tagged == listed) & (count < limit) {
             self.counts[index] = count;
+            true
         } else {
-            self.add_searching(key, tag, weight);
+            self.add_searching(key, tag, weight)
         }
     }
 
     /// The whole algorithm, of which [`add`](Self::add) does the common cases.
     #[inline(never)]
-    fn add_searching(&mut self, key: K::Ref<'_>, tag: Tag, weight: C) {
-        if let Some(slot) = self.find(tag, |held| held.holds(key)) {
+    fn add_searching(&mut self, key: K::Ref<'_>, tag: Tag, weight: C) -> bool {
+        let listed = self.find(tag, |held| held.holds(key));
+        let before = listed.map_or(self.counts[tag.cell()], |slot| self.upper(slot));
+        let after = before.plus(weight);
+        if after == C::MAX {
+            return false;
+        }
+        if let Some(slot) = listed {
             let count = &mut self.counts[slot % SLOTS];
             *count = count.plus(weight);
-            return;
+            return true;
         }
-        let missed = self.counts[tag.cell()];
         let weakest = self.weakest();
-        self.floor = self.upper(weakest);
-        if missed.plus(weight) <= self.floor {
-            self.counts[tag.cell()] = missed.plus(weight);
+        self.floor = self.upper(weakest).plus(C::ONE);
+        if after < self.floor {
+            self.counts[tag.cell()] = after;
         } else if weight != C::ZERO {
-            self.replace(weakest, tag, weight, missed).assign(key);
+            self.replace(weakest, tag, weight, before).assign(key);
         }
+        true
     }
 
     /// Hands a slot's bound to the filter, gives the slot new counts, and returns the place for the key.

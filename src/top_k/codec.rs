@@ -176,7 +176,9 @@ fn read_buckets<K: StoredKey, C: Counter>(
         for slot in 0..listed {
             let key = read_fitting::<K>(&mut body)?;
             let count = C::try_from(body.varint()?).map_err(|_| Error::Overflow)?;
-            let missed = body.counter()?;
+            let missed: C = body.counter()?;
+            // The two may each fit in a narrower counter that their sum does not.
+            ensure(missed == C::MAX || count < missed.room(), Error::Overflow)?;
             let (home, tag) = place::<K>(key, len, scheme);
             let possible = home == index && count != C::ZERO && !seen.contains(&Some(key));
             ensure(

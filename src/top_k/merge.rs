@@ -15,10 +15,14 @@ impl<K: StoredKey, C: Counter, S: StorageMut<Cell = Bucket<K, C>>, H: NativeSche
     /// the result is the same whichever sketch is merged into the other.
     ///
     /// # Errors
-    /// If the seeds or the bucket counts differ.
+    /// If the seeds or the bucket counts differ, or with [`Error::Overflow`] if a bound would reach
+    /// the maximum of `C`. Decode both sketches with wider counters to merge them then.
     pub fn merge(&mut self, other: &TopKIn<impl Storage<Cell = Bucket<K, C>>, H>) -> Result<()> {
         ensure(self.scheme == other.scheme, Error::SeedMismatch)?;
         ensure(self.buckets() == other.buckets(), Error::SizeMismatch)?;
+        let mut pairs = self.buckets.cells().iter().zip(other.buckets.cells());
+        let overflows = pairs.any(|(ours, theirs)| ours.overflows_with(theirs));
+        ensure(!overflows, Error::Overflow)?;
         for (ours, theirs) in self
             .buckets
             .cells_mut()
@@ -32,6 +36,27 @@ impl<K: StoredKey, C: Counter, S: StorageMut<Cell = Bucket<K, C>>, H: NativeSche
 }
 
 impl<K: StoredKey, C: Counter> Bucket<K, C> {
+    /// Whether a merge would saturate a bound that is known on both sides.
+    #[inline(never)]
+    fn overflows_with(&self, other: &Self) -> bool {
+        let overflows = |a: C, b: C| a.max(b) != C::MAX && a.plus(b) == C::MAX;
+        let a_key_overflows = |ours: &Self, theirs: &Self| {
+            (0..ours.len()).any(|slot| {
+                let slot = slot % SLOTS;
+                let tag = Tag(ours.tags[slot]);
+                let (count, upper) = match theirs.find(tag, |key| *key == ours.keys[slot]) {
+                    Some(shared) => (theirs.counts[shared % SLOTS], theirs.upper(shared)),
+                    None => (C::ZERO, theirs.counts[tag.cell()]),
+                };
+                overflows(ours.counts[slot], count) || overflows(ours.upper(slot), upper)
+            })
+        };
+        let mut cells = self.filter().iter().zip(other.filter());
+        cells.any(|(&ours, &theirs)| overflows(ours, theirs))
+            || a_key_overflows(self, other)
+            || a_key_overflows(other, self)
+    }
+
     fn merge(&mut self, other: &Self) {
         // Every key gets both sides' weight before any is displaced. Where one side does not list
         // it, that side's filter cell is what it may have missed.

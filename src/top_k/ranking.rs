@@ -20,7 +20,7 @@ pub struct Entry<'a, K> {
     /// The weight counted since the key was listed. The true weight is at least this, and for a
     /// heavy key very close to it.
     pub lower: u64,
-    /// The true weight is at most this. It is `u64::MAX` if a counter saturated.
+    /// The true weight is at most this. It is `u64::MAX` only in a [saturated](TopKIn::is_saturated) sketch.
     pub upper: u64,
 }
 

@@ -79,8 +79,9 @@ impl<K: StoredKey, C: Counter, S: Storage<Cell = Bucket<K, C>>, H: NativeScheme>
         uppers.fold(C::ZERO, C::max).to_upper_bound()
     }
 
-    /// Whether any counter has reached its maximum. The bounds still hold, with `u64::MAX` as an
-    /// upper one, but keys at the maximum cannot be ranked against each other.
+    /// Whether any upper bound is unknown, and reads as `u64::MAX`. Adds and merges are refused
+    /// before that, so only bytes from release 0.1, which counted on, can bring one in. The bounds
+    /// still hold, but such keys cannot be ranked against each other.
     pub fn is_saturated(&self) -> bool {
         self.unlisted_upper() == u64::MAX || self.entries().any(|entry| entry.upper == u64::MAX)
     }
@@ -107,15 +108,16 @@ impl<K: StoredKey, C: Counter, S: StorageMut<Cell = Bucket<K, C>>, H: NativeSche
     /// type of key is passed.
     ///
     /// # Errors
-    /// If `key` is longer than a `heapless` key type holds. With other types it cannot fail.
+    /// [`Error::Overflow`] if the key's upper bound would reach the maximum of `C`: 4 GiB with the
+    /// default `u32`, so count bytes in `u64`. [`Error::KeyTooLong`] if `key` is longer than a
+    /// `heapless` key type holds.
     #[inline]
     pub fn add(&mut self, key: K::Ref<'_>, weight: C) -> Result<()> {
         ensure(K::fits(key), Error::KeyTooLong)?;
         let (index, tag) = place::<K>(key, self.buckets(), &self.scheme);
-        if let Some(bucket) = self.buckets.cells_mut().get_mut(index) {
-            bucket.add(key, tag, weight);
-        }
-        Ok(())
+        let bucket = self.buckets.cells_mut().get_mut(index);
+        let fits = bucket.is_none_or(|bucket| bucket.add(key, tag, weight));
+        ensure(fits, Error::Overflow)
     }
 
     /// Forgets every key.

@@ -47,7 +47,7 @@ impl<C: Counter> Model for Frequencies<C> {
             _ => {
                 self.sketch.halve();
                 for weight in self.truth.0.values_mut() {
-                    *weight = C::MAX.into().min(*weight) / 2;
+                    *weight /= 2;
                 }
                 return;
             }
@@ -100,8 +100,17 @@ impl<C: Counter> Model for Leaders<C> {
         let (key, weight) = (choices.below(104) as u64, choices.weight::<C>());
         match key {
             ..100 => {
-                self.sketch.add(&key.to_string(), weight).unwrap();
-                self.truth.add(key, weight.into());
+                let text = key.to_string();
+                let upper = self
+                    .sketch
+                    .bounds(&text)
+                    .upper
+                    .saturating_add(weight.into());
+                let outcome = attempt(&mut self.sketch, |top| top.add(&text, weight));
+                assert_eq!(outcome.is_ok(), upper < C::MAX.into());
+                if outcome.is_ok() {
+                    self.truth.add(key, weight.into());
+                }
             }
             100 => {
                 let outcome = attempt(&mut self.sketch, |top| top.add("100", C::ONE));
@@ -112,8 +121,10 @@ impl<C: Counter> Model for Leaders<C> {
     }
 
     fn merge(&mut self, other: &Self) {
-        self.sketch.merge(&other.sketch).unwrap();
-        self.truth.merge(&other.truth);
+        match attempt(&mut self.sketch, |top| top.merge(&other.sketch)) {
+            Ok(()) => self.truth.merge(&other.truth),
+            Err(error) => assert_eq!(error, Error::Overflow),
+        }
     }
 
     fn clear(&mut self) {
@@ -123,6 +134,7 @@ impl<C: Counter> Model for Leaders<C> {
 
     fn check(&mut self, _: &mut Choices) {
         reload(&mut self.sketch, HeapTopK::to_bytes, HeapTopK::decode_from);
+        assert!(!self.sketch.is_saturated());
         let mut listed = BTreeSet::new();
         for entry in self.sketch.ranked() {
             let key: u64 = entry.key.parse().unwrap();

@@ -53,7 +53,7 @@ impl Survey {
         }
     }
 
-    /// Fails only for a sighting that is over an hour late.
+    /// Fails for a sighting that is over an hour late, or that would fill a talker's counter.
     pub fn record(&mut self, second: u32, address: Address) -> Result<()> {
         let pane = self.window.at(second)?;
         pane.devices.insert(address);
