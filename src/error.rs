@@ -26,6 +26,12 @@ pub enum Error {
     TooLate,
     /// A number does not fit the type that has to hold it.
     Overflow,
+    /// The sketch holds no value to answer with.
+    Empty,
+    /// The answer is above the highest value that the histogram covers.
+    AboveRange,
+    /// The answer depends on counts that full counters have missed.
+    Saturated,
     /// Two slices that go together differ in length.
     LengthMismatch,
     /// The two sketches differ in their dimensions.
@@ -70,6 +76,9 @@ impl fmt::Display for Error {
             Self::NotFinite => f.write_str("the value is NaN or infinite"),
             Self::TooLate => f.write_str("the event is older than the window"),
             Self::Overflow => f.write_str("a number is too large for the type that holds it"),
+            Self::Empty => f.write_str("the sketch is empty"),
+            Self::AboveRange => f.write_str("the value is above the histogram's range"),
+            Self::Saturated => f.write_str("the answer is unknown, because counters are full"),
             Self::LengthMismatch => f.write_str("the two slices differ in length"),
             Self::SizeMismatch => f.write_str("the sketches differ in size"),
             Self::SchemeMismatch => f.write_str("the sketches use different hash schemes"),

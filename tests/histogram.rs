@@ -91,9 +91,14 @@ fn small_values_are_exact_and_bad_questions_have_no_answer() {
         [None; 3]
     );
     assert_eq!(histogram.quantile_ppm(1_000_001), None);
+    assert!(matches!(
+        histogram.try_quantile(99.0),
+        Err(Error::OutOfRange(_))
+    ));
     assert!(!histogram.is_empty());
     histogram.clear();
     assert!(histogram.is_empty());
+    assert_eq!(histogram.try_quantile(0.5), Err(Error::Empty));
     assert_eq!(
         (histogram.quantile(0.0), histogram.quantile_ppm(0)),
         (None, None)
@@ -106,7 +111,12 @@ fn values_out_of_range_keep_their_ranks() {
     let histogram = filled([5, highest, highest + 1, u64::MAX]);
     assert_eq!((histogram.count(), histogram.out_of_range()), (4, 2));
     assert!(histogram.quantile(0.5).unwrap() <= highest);
-    assert_eq!(histogram.quantile(0.75), Some(u64::MAX));
+    assert_eq!(
+        (histogram.quantile(0.75), histogram.quantile_ppm(750_000)),
+        (None, None)
+    );
+    assert_eq!(histogram.try_quantile(0.75), Err(Error::AboveRange));
+    assert_eq!(histogram.try_quantile_ppm(750_000), Err(Error::AboveRange));
     assert_eq!(histogram.quantile_bounds(0.75).unwrap().lower, highest + 1);
     assert_eq!(
         histogram.rank_bounds(highest + 9),
@@ -123,7 +133,69 @@ fn counters_saturate_visibly() {
     histogram.record_all(&[7, 9]);
     assert!(histogram.is_saturated());
     assert_eq!(histogram.count(), u64::MAX);
-    assert_eq!(histogram.quantile_ppm(999_999), Some(7));
+    assert_eq!(
+        [0.0, 0.999, 1.0].map(|q| histogram.quantile(q)),
+        [7, 7, 9].map(Some)
+    );
+}
+
+#[test]
+fn a_quantile_that_missed_counts_can_move_has_bounds_and_no_value() {
+    let mut histogram = Micros::<u32>::new();
+    (0..100).for_each(|_| histogram.add(1, 4_000_000_000));
+    histogram.add(500_000, 100_000_000);
+    assert_eq!(histogram.try_quantile(0.99), Err(Error::Saturated));
+    assert_eq!(
+        histogram.quantile_bounds(0.99),
+        Some(Bounds {
+            lower: 1,
+            upper: 503_807
+        })
+    );
+
+    let mut past_u64 = Micros::<u64>::new();
+    (1..=8).for_each(|value| past_u64.add(value, u64::MAX / 2));
+    assert_eq!(past_u64.try_quantile(0.5), Err(Error::Saturated));
+    assert_eq!(
+        past_u64.quantile_bounds(0.5),
+        Some(Bounds { lower: 1, upper: 8 })
+    );
+}
+
+#[test]
+fn every_answer_of_a_saturated_histogram_holds_also_in_a_wider_counter() {
+    for seed in 0..200 {
+        let (mut rng, mut narrow) = (Rng(seed), Histogram::<5, 1, u16>::new());
+        // The values 0 to 3 have a bucket each, and 4 and 5 are above the range.
+        let mut exact = [0; 6];
+        for _ in 0..=rng.below(12) {
+            let (value, weight) = (rng.below(6), rng.below(65_536));
+            narrow.add(value, weight as u16);
+            exact[value as usize] += weight;
+        }
+        let mut bytes = [0; Histogram::<5, 1, u16>::MAX_ENCODED_LEN];
+        let len = narrow.encode(&mut bytes).unwrap();
+        let wide = Histogram::<5, 1>::decode(&bytes[..len]).unwrap();
+        let rank = |value: u64| exact[..=value as usize].iter().sum::<u64>();
+        for value in 0..6 {
+            assert!(narrow.rank_bounds(value).contains(rank(value)));
+            assert!(wide.rank_bounds(value).contains(rank(value)));
+        }
+        for sixteenths in 0..=16 {
+            let (q, wanted) = (
+                sixteenths as f64 / 16.0,
+                (rank(5) * sixteenths).div_ceil(16),
+            );
+            let truth = (0..6).find(|&value| rank(value) >= wanted.max(1)).unwrap();
+            assert!(narrow.quantile_bounds(q).unwrap().contains(truth));
+            assert_eq!(wide.quantile_bounds(q), narrow.quantile_bounds(q));
+            match narrow.try_quantile(q) {
+                Ok(value) => assert_eq!(value, truth),
+                Err(Error::AboveRange) => assert!(truth > narrow.highest()),
+                Err(error) => assert!(error == Error::Saturated && narrow.is_saturated()),
+            }
+        }
+    }
 }
 
 #[test]
@@ -154,7 +226,8 @@ fn the_encoding_is_pinned_and_checked() {
     let histogram = filled([0, 3, 3, 1000, u64::MAX]);
     let exercise = |histogram: &mut Micros| {
         histogram.record(1);
-        assert!(histogram.quantile(0.0) <= histogram.quantile(1.0));
+        let [least, most] = [0.0, 1.0].map(|q| histogram.quantile_bounds(q).unwrap());
+        assert!(least.lower <= most.lower);
     };
     let bytes = check_encoding(
         &histogram,

@@ -3,16 +3,18 @@
 #[cfg(feature = "alloc")]
 use alloc::boxed::Box;
 use core::fmt;
+use core::sync::atomic::Ordering::Relaxed;
 
 use super::cell::{Atomic, AtomicCell, AtomicInteger};
 use super::sweep;
 use super::writer::{BufferedWriter, Sink};
+use crate::bounds::Bounds;
 use crate::counter::Counter;
 use crate::error::{Error, Result, ensure};
-use crate::histogram::layout::{Layout, bucket_at, ppm_rank};
+use crate::histogram::layout::Layout;
+use crate::histogram::quantile::{Ppm, Quantile, Share};
 use crate::histogram::{Histogram, HistogramIn};
 use crate::simd;
-use crate::size::histogram::quantile_rank;
 use crate::storage::{Const, Dimension, Storage, StorageMut};
 
 /// A [histogram](HistogramIn) that threads and interrupts feed through `&self`. Use it through
@@ -94,12 +96,30 @@ impl<C: Counter, S: Storage<Cell: Atomic<Value = C>>, P: Dimension> AtomicHistog
     /// between can shift the rank by their number, and a drain can leave it with `None`. A snapshot
     /// or a drain gives several quantiles of the same values.
     pub fn quantile(&self, q: f64) -> Option<u64> {
-        self.value_at(quantile_rank(q, self.count())?)
+        self.try_quantile(q).ok()
     }
 
     /// As [`quantile`](Self::quantile), in parts per million and with no floating point.
     pub fn quantile_ppm(&self, ppm: u32) -> Option<u64> {
-        self.value_at(ppm_rank(ppm, self.count())?)
+        self.try_quantile_ppm(ppm).ok()
+    }
+
+    /// As [`quantile`](Self::quantile), with the reason if there is no value.
+    ///
+    /// # Errors
+    /// As [the plain histogram's](HistogramIn::try_quantile).
+    pub fn try_quantile(&self, q: f64) -> Result<u64> {
+        self.value_at(q)
+    }
+
+    /// As [`try_quantile`](Self::try_quantile), in parts per million and with no floating point.
+    pub fn try_quantile_ppm(&self, ppm: u32) -> Result<u64> {
+        self.value_at(Ppm(ppm))
+    }
+
+    /// The largest value in range.
+    pub fn highest(&self) -> u64 {
+        self.layout().highest()
     }
 
     /// The number of values at or below `value`, with the larger ones that share its bucket.
@@ -108,7 +128,7 @@ impl<C: Counter, S: Storage<Cell: Atomic<Value = C>>, P: Dimension> AtomicHistog
         self.counts().take(bucket + 1).fold(0, u64::saturating_add)
     }
 
-    /// Whether any bucket has stopped counting, which voids the guarantee.
+    /// Whether any bucket has stopped counting. Most quantiles then have only bounds.
     pub fn is_saturated(&self) -> bool {
         sweep::values(self.counters.cells()).any(|count| count == C::MAX)
     }
@@ -163,8 +183,12 @@ impl<C: Counter, S: Storage<Cell: Atomic<Value = C>>, P: Dimension> AtomicHistog
         sweep::values(self.counters.cells()).map(C::into)
     }
 
-    fn value_at(&self, rank: u64) -> Option<u64> {
-        Some(self.layout().reading(bucket_at(self.counts(), rank)?))
+    fn value_at(&self, share: impl Share) -> Result<u64> {
+        let count_in = |bucket: usize| {
+            let counter = self.counters.cells().get(bucket);
+            counter.map_or(Bounds::ZERO, |counter| counter.load(Relaxed).to_bounds())
+        };
+        Quantile::find(share, self.layout(), count_in)?.value()
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! Which bucket a value or a rank belongs to.
+//! Which bucket a value belongs to.
 
 use crate::bounds::Bounds;
 use crate::error::{Error, Result, ensure};
@@ -86,35 +86,8 @@ impl Layout {
         }
     }
 
-    /// The value that stands for all in `bucket`.
-    pub(crate) fn reading(self, bucket: usize) -> u64 {
-        let Bounds { lower, upper } = self.values(bucket);
-        if bucket == self.overflow() {
-            upper
-        } else {
-            lower + (upper - lower).div_ceil(2)
-        }
-    }
-
     fn start(self, bucket: usize) -> u64 {
         let shift = (bucket >> self.precision).saturating_sub(1);
         ((bucket - (shift << self.precision)) as u64) << shift
     }
-}
-
-/// The rank, from 1 to `count`, of a quantile in parts per million. `None` if there is no such.
-pub(crate) fn ppm_rank(ppm: u32, count: u64) -> Option<u64> {
-    const MILLION: u64 = 1_000_000;
-    let ppm = u64::from(ppm);
-    (count > 0 && ppm <= MILLION)
-        .then(|| (count / MILLION * ppm + (count % MILLION * ppm).div_ceil(MILLION)).max(1))
-}
-
-/// The bucket of the value at `rank`, given each bucket's count.
-pub(crate) fn bucket_at(mut counts: impl Iterator<Item = u64>, rank: u64) -> Option<usize> {
-    let mut seen = 0u64;
-    counts.position(|count| {
-        seen = seen.saturating_add(count);
-        seen >= rank
-    })
 }

@@ -3,6 +3,7 @@
 mod codec;
 mod construct;
 pub(crate) mod layout;
+pub(crate) mod quantile;
 mod query;
 mod sketch;
 

@@ -17,8 +17,9 @@ use crate::storage::{Dimension, Storage, StorageMut};
 /// nanoseconds. A merge gives exactly the histogram of both streams together.
 ///
 /// Values above [`highest`](Self::highest) are counted in the last bucket, so they keep every rank
-/// right. Counters saturate, and [`is_saturated`](Self::is_saturated) tells. Only
-/// [`quantile`](Self::quantile) and [`quantile_bounds`](Self::quantile_bounds) use floating point.
+/// right, and counters saturate. A quantile that is above the range, or that full counters leave in
+/// doubt, has [bounds](Self::quantile_bounds) but no value. Only the queries that take an `f64` use
+/// floating point.
 ///
 /// ```
 /// use sketchlet::{Histogram, size};
@@ -58,7 +59,7 @@ impl<C: Counter, S: Storage<Cell = C>, P: Dimension> HistogramIn<S, P> {
         self.layout().highest()
     }
 
-    /// Whether any bucket has stopped counting, which voids the guarantee.
+    /// Whether any bucket has stopped counting. Most quantiles then have only bounds.
     pub fn is_saturated(&self) -> bool {
         self.counters().contains(&C::MAX)
     }

@@ -27,6 +27,7 @@ fn threads_build_the_plain_histogram_by_every_path() {
         assert_eq!(shared.count(), 6 * 20_000);
         for q in [0.0, 0.07, 0.3, 0.99, 1.0, 1.5, f64::NAN] {
             assert_eq!(shared.quantile(q), plain.quantile(q));
+            assert_eq!(shared.try_quantile(q), plain.try_quantile(q));
         }
         assert_eq!(shared.quantile_ppm(300_000), plain.quantile_ppm(300_000));
         for value in [0, 1, 1000, highest, u64::MAX] {
@@ -41,6 +42,10 @@ fn buckets_saturate_under_contention() {
     race(4, |_| (0..20_000).for_each(|_| shared.record(9)));
     assert!(shared.is_saturated());
     assert_eq!(shared.snapshot().count(), u64::from(u16::MAX));
+    shared.add(shared.highest() + 1, 5000);
+    assert_eq!(shared.quantile(0.5), Some(9));
+    assert_eq!(shared.try_quantile_ppm(990_000), Err(Error::Saturated));
+    assert_eq!(shared.try_quantile(1.0), Err(Error::AboveRange));
     shared.clear();
     assert!(shared.is_empty());
 }

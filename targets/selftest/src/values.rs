@@ -26,7 +26,7 @@ fn histogram(log: &mut Log<'_>) -> Result<()> {
     ours.merge(theirs)?;
     round_trip!(log, ours, theirs);
     log.answers((0..=20).filter_map(|step| ours.quantile(f64::from(step) / 20.0)));
-    log.answers(ours.quantile_ppm(250_000));
+    log.answers([ours.try_quantile_ppm(250_000)?]);
     log.answers([ours.count(), ours.out_of_range(), ours.rank(1000)]);
     Ok(())
 }

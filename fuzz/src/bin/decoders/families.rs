@@ -273,9 +273,10 @@ fn histogram<C: Counter>() -> Verbs<HeapHistogram<C>> {
         },
         merge: |histogram, other| histogram.merge(other),
         query: |histogram| {
-            assert!([0.0, 0.5, 1.0].map(|q| histogram.quantile(q)).is_sorted());
+            let quantiles = [0.0, 0.5, 1.0].map(|q| histogram.quantile(q));
+            assert!(quantiles.iter().flatten().is_sorted());
             assert_eq!(
-                histogram.quantile_ppm(999_999).is_none(),
+                histogram.try_quantile_ppm(999_999) == Err(sketchlet::Error::Empty),
                 histogram.is_empty()
             );
             assert_eq!(histogram.rank(u64::MAX), histogram.count());

@@ -6,7 +6,7 @@ use sketchlet_fuzz::{Choices, attempt};
 use crate::counts::Weights;
 use crate::{Model, reload};
 
-/// Until a counter saturates, every rank and quantile is within its bounds.
+/// Every rank and quantile is within its bounds.
 pub struct Buckets {
     histogram: HeapHistogram<u32>,
     truth: Weights,
@@ -44,12 +44,9 @@ impl Model for Buckets {
             HeapHistogram::to_bytes,
             HeapHistogram::decode_from,
         );
-        if self.histogram.is_saturated() {
-            return;
-        }
         let rank = |value| -> u64 { self.truth.0.range(..=value).map(|(_, weight)| weight).sum() };
         let (value, count) = (choices.number(), rank(u64::MAX));
-        assert_eq!(self.histogram.count(), count);
+        assert!(self.histogram.count() == count || self.histogram.is_saturated());
         assert!(self.histogram.rank_bounds(value).contains(rank(value)));
 
         // Sixteenths are exact in binary, so there is no doubt about the rank.
@@ -57,12 +54,15 @@ impl Model for Buckets {
         let wanted = (count * sixteenths).div_ceil(16).max(1);
         let exact = self.truth.0.keys().find(|&&value| rank(value) >= wanted);
         let q = sixteenths as f64 / 16.0;
-        let (Some(&exact), Some(read)) = (exact, self.histogram.quantile(q)) else {
-            return assert_eq!((count, self.histogram.quantile(q)), (0, None));
+        let answer = self.histogram.try_quantile(q);
+        let Some(&exact) = exact else {
+            return assert_eq!(answer, Err(Error::Empty));
         };
         assert!(self.histogram.quantile_bounds(q).unwrap().contains(exact));
-        if exact <= self.histogram.highest() {
-            assert!(read.abs_diff(exact) <= exact >> (self.histogram.precision() + 1));
+        match answer {
+            Ok(read) => assert!(read.abs_diff(exact) <= exact >> (self.histogram.precision() + 1)),
+            Err(Error::AboveRange) => assert!(exact > self.histogram.highest()),
+            Err(error) => assert!(error == Error::Saturated && self.histogram.is_saturated()),
         }
     }
 }

@@ -32,7 +32,7 @@ exercise! {
     cuckoo: CuckooFilter<101>, |sketch, key: u64| (sketch.insert(key), sketch.remove(!key)),
         (sketch.contains(key), sketch.count(key), sketch.false_positive_rate());
     histogram: Histogram<300, 3>, |sketch, key: u64| sketch.record(key),
-        (sketch.quantile_ppm(key as u32), sketch.rank_bounds(key), sketch.entries().last());
+        (sketch.try_quantile_ppm(key as u32), sketch.rank_bounds(key), sketch.entries().last());
     bitmap: Bitmap<100>, |sketch, key: u64| sketch.set(key, true),
         (sketch.get(key), sketch.count_in(key..), sketch.first_set(..key), sketch.iter().last());
 }
