@@ -15,9 +15,14 @@ use alloc::{boxed::Box, vec::Vec};
 
 #[cfg(feature = "alloc")]
 use crate::error::{Error, Result};
+#[cfg(feature = "alloc")]
+use crate::simd::aligned::Aligned;
 
 mod sealed {
-    pub trait Sealed {}
+    pub trait Sealed {
+        /// Whether the sketch already allocates, and so may do so for its working memory.
+        const ON_HEAP: bool = false;
+    }
 }
 use sealed::Sealed;
 
@@ -84,7 +89,9 @@ impl<T> Storage for &[T] {
 }
 
 #[cfg(feature = "alloc")]
-impl<T> Sealed for Box<[T]> {}
+impl<T> Sealed for Box<[T]> {
+    const ON_HEAP: bool = true;
+}
 
 #[cfg(feature = "alloc")]
 impl<T> Storage for Box<[T]> {
@@ -101,6 +108,34 @@ impl<T> StorageMut for Box<[T]> {
     #[inline(always)]
     fn cells_mut(&mut self) -> &mut [T] {
         self
+    }
+}
+
+/// Heap storage for 32-byte blocks, which keeps each within a cache line.
+#[cfg(feature = "alloc")]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AlignedBox<T>(pub(crate) Box<[Aligned<T>]>);
+
+#[cfg(feature = "alloc")]
+impl<T> Sealed for AlignedBox<T> {
+    const ON_HEAP: bool = true;
+}
+
+#[cfg(feature = "alloc")]
+impl<T> Storage for AlignedBox<T> {
+    type Cell = T;
+
+    #[inline(always)]
+    fn cells(&self) -> &[T] {
+        Aligned::peel(&self.0)
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<T> StorageMut for AlignedBox<T> {
+    #[inline(always)]
+    fn cells_mut(&mut self) -> &mut [T] {
+        Aligned::peel_mut(&mut self.0)
     }
 }
 
@@ -156,7 +191,9 @@ pub struct SizedGrid<S> {
     pub(crate) depth: u32,
 }
 
-impl<S> Sealed for SizedGrid<S> {}
+impl<S: Sealed> Sealed for SizedGrid<S> {
+    const ON_HEAP: bool = S::ON_HEAP;
+}
 
 impl<S: Storage> Storage for SizedGrid<S> {
     type Cell = S::Cell;

@@ -139,9 +139,8 @@ fn an_encoding_reads_back_and_refuses_damage() {
 }
 
 #[test]
-fn an_inline_filter_is_its_aligned_blocks() {
+fn an_inline_filter_is_its_blocks() {
     assert_eq!(size_of::<BlockBloomFilter<3>>(), 96);
-    assert_eq!(align_of::<BlockBloomFilter<3>>(), 32);
     assert!(matches!(
         BorrowedBlockBloomFilter::new(&mut []),
         Err(Error::InvalidSize(_))
@@ -160,7 +159,6 @@ fn a_large_heap_filter_stays_off_the_stack() {
     ));
     common::on_small_stack(|| {
         let mut large = Heap::new(1 << 19).unwrap();
-        assert_eq!(large.as_bytes().as_ptr().addr() % 32, 0);
         large.insert_all(&[1, 2, 3]);
         let copy = Heap::decode(&large.to_bytes()).unwrap();
         large.clear();

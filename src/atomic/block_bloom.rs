@@ -1,7 +1,5 @@
 //! The shared split-block Bloom filter.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
 use core::fmt;
 use core::ops::BitOr;
 
@@ -13,10 +11,12 @@ use crate::hash::{ConstScheme, Standard};
 use crate::key::Key;
 use crate::simd::{self, blocks, blocks::WORDS};
 use crate::storage::{Storage, StorageMut};
+#[cfg(feature = "alloc")]
+use crate::{simd::aligned::Aligned, storage::AlignedBox};
 
-/// A shared [`Block`]: the 32 bytes that one key touches, within one cache line.
+/// A shared [`Block`]: the 32 bytes that one key touches.
 #[derive(Debug)]
-#[repr(C, align(32))]
+#[repr(C, align(8))]
 pub struct AtomicBlock<A = AtomicCell<u32>>(pub(super) [A; WORDS]);
 
 impl AtomicBlock {
@@ -70,7 +70,7 @@ pub struct AtomicBlockBloomFilterIn<S, H = Standard> {
 }
 
 /// A shared [`BlockBloomFilter`] of `BLOCKS` 32-byte blocks, inline. The methods are on
-/// [`AtomicBlockBloomFilterIn`].
+/// [`AtomicBlockBloomFilterIn`]. It is aligned as the plain filter is.
 ///
 /// ```compile_fail,E0080
 /// let seen = sketchlet::AtomicBlockBloomFilter::<0>::new();
@@ -86,7 +86,8 @@ pub type BorrowedAtomicBlockBloomFilter<'a, H = Standard> =
 /// A shared split-block Bloom filter on the heap, sized at run time. The methods are on
 /// [`AtomicBlockBloomFilterIn`].
 #[cfg(feature = "alloc")]
-pub type HeapAtomicBlockBloomFilter<H = Standard> = AtomicBlockBloomFilterIn<Box<[AtomicBlock]>, H>;
+pub type HeapAtomicBlockBloomFilter<H = Standard> =
+    AtomicBlockBloomFilterIn<AlignedBox<AtomicBlock>, H>;
 
 impl<A: Atomic<Value = u32>, S: Storage<Cell = AtomicBlock<A>>, H: BlockScheme>
     AtomicBlockBloomFilterIn<S, H>
@@ -317,7 +318,9 @@ impl<H: BlockScheme> HeapAtomicBlockBloomFilter<H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(blocks: usize, scheme: H) -> Result<Self> {
         layout::check_size(blocks)?;
-        let blocks = crate::storage::filled(blocks, AtomicBlock::new)?;
+        let blocks = AlignedBox(crate::storage::filled(blocks, || {
+            Aligned(AtomicBlock::new())
+        })?);
         Ok(Self { blocks, scheme })
     }
 
@@ -328,7 +331,7 @@ impl<H: BlockScheme> HeapAtomicBlockBloomFilter<H> {
     pub fn snapshot(&self) -> Result<crate::block_bloom::HeapBlockBloomFilter<H>> {
         use crate::block_bloom::HeapBlockBloomFilter;
 
-        let mut plain = HeapBlockBloomFilter::with_scheme(self.blocks.len(), self.scheme)?;
+        let mut plain = HeapBlockBloomFilter::with_scheme(self.blocks.cells().len(), self.scheme)?;
         self.snapshot_into(&mut plain).map(|()| plain)
     }
 }

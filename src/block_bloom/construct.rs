@@ -1,14 +1,16 @@
 //! The three forms, and how each is built.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
 use super::{Block, BlockBloomFilterIn, BlockScheme, layout};
 use crate::error::Result;
 use crate::hash::{ConstScheme, Standard};
+#[cfg(feature = "alloc")]
+use crate::storage::AlignedBox;
 
 /// A split-block Bloom filter of `BLOCKS` 32-byte blocks, inline. The methods are on
 /// [`BlockBloomFilterIn`].
+///
+/// It asks for an alignment of 8, so that it can be an eBPF map value. Inside a
+/// `#[repr(align(32))]` struct no block crosses a cache line, as on the heap.
 ///
 /// [`size::block_bloom_blocks`](crate::size::block_bloom_blocks) finds `BLOCKS` from a capacity and
 /// a rate. An impossible request does not compile:
@@ -27,7 +29,7 @@ pub type BorrowedBlockBloomFilter<'a, H = Standard> = BlockBloomFilterIn<&'a mut
 /// A split-block Bloom filter on the heap, sized at run time. The methods are on
 /// [`BlockBloomFilterIn`].
 #[cfg(feature = "alloc")]
-pub type HeapBlockBloomFilter<H = Standard> = BlockBloomFilterIn<Box<[Block]>, H>;
+pub type HeapBlockBloomFilter<H = Standard> = BlockBloomFilterIn<AlignedBox<Block>, H>;
 
 impl<const BLOCKS: usize, H: BlockScheme + ConstScheme> BlockBloomFilter<BLOCKS, H> {
     /// An empty filter.
@@ -94,7 +96,7 @@ impl<H: BlockScheme> HeapBlockBloomFilter<H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(blocks: usize, scheme: H) -> Result<Self> {
         layout::check_size(blocks)?;
-        let blocks = crate::storage::zeroed(blocks)?;
+        let blocks = AlignedBox(crate::storage::zeroed(blocks)?);
         Ok(Self { blocks, scheme })
     }
 }

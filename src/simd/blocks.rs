@@ -22,10 +22,10 @@ const SALTS: [u32; WORDS] = [
     0x5c6b_fb31,
 ];
 
-/// The 32 bytes of a split-block Bloom filter that one key touches. Its alignment keeps it within
-/// a cache line.
+/// The 32 bytes of a split-block Bloom filter that one key touches. It asks for an alignment of
+/// only 8, which is all that an eBPF map value has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(C, align(32))]
+#[repr(C, align(8))]
 pub struct Block(
     /// Little-endian on every CPU, so that the memory is also the encoding.
     [u32; WORDS],

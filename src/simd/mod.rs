@@ -41,6 +41,8 @@ macro_rules! on_backend {
     };
 }
 
+#[cfg(feature = "alloc")]
+pub(crate) mod aligned;
 pub(crate) mod bits;
 pub(crate) mod blocks;
 pub(crate) mod picks;
