@@ -161,20 +161,83 @@ fn a_merge_answers_as_the_filter_of_both_streams() {
     assert_eq!(counts(&merged), counts(&both));
 }
 
+/// Gives copies of `filter` the same `keys` by a merge and by both batches, and counts the refusals.
+fn refusals<const BUCKETS: usize, F: Fingerprint>(
+    filter: &CuckooFilter<BUCKETS, F>,
+    keys: &[u32],
+) -> usize {
+    let mut other = CuckooFilter::<BUCKETS, F>::new();
+    keys.iter().for_each(|key| _ = other.insert(key));
+    let mut targets = [(); 3].map(|()| filter.clone());
+    let outcomes = [
+        targets[0].merge(&other),
+        targets[1].insert_all(keys),
+        targets[2].insert_each_if_absent(keys, &mut vec![true; keys.len()]),
+    ];
+    let refused = targets
+        .iter()
+        .zip(outcomes)
+        .filter(|(_, outcome)| outcome.is_err());
+    refused
+        .map(|(target, _)| assert_eq!(target, filter))
+        .count()
+}
+
 #[test]
-fn a_refused_merge_or_batch_changes_no_answer() {
-    let mut filter = filled::<250, u8>(0..500);
-    let before = counts(&filter);
-    let keys: Vec<u32> = (300..1100).collect();
-    let mut new = vec![true; keys.len()];
-    for other in [filled::<250, u8>(400..900), filled(0..501)] {
-        assert_eq!(filter.merge(&other), Err(Error::Full));
-        assert_eq!(counts(&filter), before);
+fn a_refused_merge_or_batch_leaves_every_slot_as_it_was() {
+    fn check<const BUCKETS: usize, F: Fingerprint>(rounds: u64) {
+        let (slots, mut refused) = (4 * BUCKETS as u64, 0);
+        for seed in 0..rounds {
+            let mut rng = Rng(seed);
+            // Keys drawn from few are repeated, within each side and between the two.
+            let pool = [slots / 2, 2 * slots, 1 << 32][seed as usize % 3];
+            let held = rng.below(slots * 9 / 10);
+            let offered = slots - held - rng.below(slots / 50 + 1);
+            let mut draw = || rng.below(pool) as u32;
+            let mut filter = CuckooFilter::<BUCKETS, F>::new();
+            (0..held).for_each(|_| _ = filter.insert(draw()));
+            refused += refusals(&filter, &Vec::from_iter((0..offered).map(|_| draw())));
+        }
+        assert!(refused as u64 > rounds / 4, "{refused} refusals");
     }
+    check::<3, u8>(300);
+    check::<64, u8>(60);
+    check::<250, u16>(30);
+    check::<8000, u16>(6);
+}
+
+#[test]
+fn a_run_too_long_to_note_fills_the_load_that_was_planned_for() {
+    const KEYS: u32 = 40_000;
+    const BUCKETS: usize = size::cuckoo_buckets::<u8>(KEYS as u64, 0.5);
+    let half = filled::<BUCKETS, u8>(0..KEYS / 2);
+    let rest = Vec::from_iter(KEYS / 2..KEYS);
+    assert_eq!(refusals(&half, &rest), 0);
+
+    let (mut batched, mut single) = (half.clone(), half);
+    let (thrice, mut new) = (rest.repeat(3), vec![false; 3 * rest.len()]);
+    batched.insert_each_if_absent(&thrice, &mut new).unwrap();
+    let singly = thrice
+        .iter()
+        .map(|key| single.insert_if_absent(key).unwrap());
+    assert!(singly.eq(new) && batched == single);
+}
+
+#[test]
+fn a_late_failure_that_no_count_foretells_changes_no_answer() {
+    let keys = Vec::from_iter((0..30_000).chain([7; 8]));
+    let mut filter = filled::<8300, u8>(30_000..31_000);
+    let before = counts(&filter);
     assert_eq!(filter.insert_all(&keys), Err(Error::Full));
     assert_eq!(counts(&filter), before);
-    let outcome = filter.insert_each_if_absent(&keys, &mut new);
-    assert_eq!((outcome, counts(&filter)), (Err(Error::Full), before));
+
+    #[cfg(feature = "alloc")]
+    {
+        let mut heap = sketchlet::HeapCuckooFilter::<u8>::new(8300).unwrap();
+        heap.merge(&filter).unwrap();
+        let before = heap.clone();
+        assert_eq!((heap.insert_all(&keys), heap), (Err(Error::Full), before));
+    }
 }
 
 #[test]

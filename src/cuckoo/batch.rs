@@ -1,12 +1,14 @@
 //! Inserting and testing many keys at once: place a block of keys in vectors, start loading their
 //! buckets, and then probe.
 
+use super::journal::{Journal, should_fit};
 use super::layout::Place;
 use super::{CuckooFilterIn, table};
 use crate::error::{Error, Result, ensure};
 use crate::fingerprint::{Fingerprint, SLOTS};
 use crate::hash::{NativeScheme, digest_block};
 use crate::key::Key;
+use crate::math::{reduce, upper_half};
 use crate::simd::{self, BLOCK};
 use crate::storage::{Storage, StorageMut};
 
@@ -88,13 +90,14 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
     /// If they do not all fit. None is inserted then, as in a refused [`merge`](Self::merge).
     #[inline]
     pub fn insert_all<K: Key<H>>(&mut self, keys: &[K]) -> Result<()> {
-        let len = self.len();
+        let total = self.len().saturating_add(keys.len());
+        let journal = &mut Journal::new(self.len, should_fit(total, self.capacity()));
         let outcome = self.try_each(
             keys,
             #[inline(always)]
-            |filter, _, place| filter.insert_at(place),
+            |filter, _, place| filter.insert_noting(place, journal),
         );
-        outcome.inspect_err(|_| self.roll_back_keys(len, keys.iter()))
+        outcome.inspect_err(|_| self.roll_back_keys(journal, keys.iter()))
     }
 
     /// Takes each key in order, and writes what [`insert_if_absent`](Self::insert_if_absent) would
@@ -106,20 +109,61 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
     #[inline]
     pub fn insert_each_if_absent<K: Key<H>>(&mut self, keys: &[K], new: &mut [bool]) -> Result<()> {
         ensure(keys.len() == new.len(), Error::LengthMismatch)?;
-        let len = self.len();
+        let journal = &mut Journal::new(self.len, false);
+        let outcome = self.insert_absent(keys, new, journal);
+        if journal.overflowed {
+            let total = self.len().saturating_add(self.count_absent(keys, new));
+            journal.expects_success = should_fit(total, self.capacity());
+            if journal.expects_success {
+                return self.insert_absent(keys, new, journal);
+            }
+        }
+        outcome
+    }
+
+    /// A low estimate of the different keys that the filter lacks, by linear counting in `marks`,
+    /// which are as many as the keys.
+    #[cold]
+    fn count_absent<K: Key<H>>(&self, keys: &[K], marks: &mut [bool]) -> usize {
+        marks.fill(false);
+        let len = u32::try_from(marks.len()).unwrap_or(u32::MAX);
+        let (mut unmarked, mut in_256ths) = (u64::from(len), 0);
+        for key in keys.iter().filter(|&key| !self.contains(key)) {
+            let index = reduce(upper_half(key.digest(&self.scheme).bits()), len);
+            if let Some(mark @ false) = marks.get_mut(index as usize) {
+                *mark = true;
+                in_256ths += (u64::from(len) << 8).checked_div(unmarked).unwrap_or(0);
+                unmarked -= 1;
+            }
+        }
+        // The standard error is below the count's square root.
+        let estimate = usize::try_from(in_256ths >> 8).unwrap_or(usize::MAX);
+        estimate.saturating_sub(3 * estimate.isqrt())
+    }
+
+    #[inline]
+    fn insert_absent<K: Key<H>>(
+        &mut self,
+        keys: &[K],
+        new: &mut [bool],
+        journal: &mut Journal,
+    ) -> Result<()> {
         let outcome = self.try_each(
             keys,
             #[inline(always)]
             |filter, position, place| {
-                let is_new = filter.insert_if_absent_at(place)?;
+                let is_new = !table::contains(filter.slots(), place);
+                if is_new {
+                    filter.insert_noting(place, journal)?;
+                }
                 if let Some(answer) = new.get_mut(position) {
                     *answer = is_new;
                 }
                 Ok(())
             },
         );
-        let inserted = keys.iter().zip(new).filter(|(_, new)| **new);
-        outcome.inspect_err(|_| self.roll_back_keys(len, inserted.map(|(key, _)| key)))
+        let inserted = keys.iter().zip(&*new).filter(|(_, new)| **new);
+        outcome.inspect_err(|_| self.roll_back_keys(journal, inserted.map(|(key, _)| key)))
     }
 
     /// Calls `step` with each key's position and place, until it fails.
@@ -150,10 +194,14 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
         Ok(())
     }
 
-    fn roll_back_keys(&mut self, len: usize, inserted: impl Iterator<Item = impl Key<H>>) {
+    fn roll_back_keys(
+        &mut self,
+        journal: &mut Journal,
+        inserted: impl DoubleEndedIterator<Item = impl Key<H>> + Clone,
+    ) {
         let (scheme, buckets) = (self.scheme, self.buckets() as u32);
         let places = inserted.map(|key| Place::of::<F>(key.digest(&scheme).bits(), buckets));
-        self.roll_back(len, places);
+        self.roll_back(journal, places);
     }
 }
 

@@ -44,7 +44,7 @@ impl<F: Fingerprint> Bucket<F> {
 
     /// The fingerprints that it holds.
     #[inline(always)]
-    pub(super) fn prints(self) -> impl Iterator<Item = u32> {
+    pub(super) fn prints(self) -> impl DoubleEndedIterator<Item = u32> + Clone {
         (0..SLOTS as u32)
             .map(move |slot| self.get(slot))
             .filter(|&print| print != 0)
@@ -76,6 +76,12 @@ impl<F: Fingerprint> Bucket<F> {
     #[inline(always)]
     pub(super) fn with(self, print: u32) -> Self {
         Self::from_word(self.0 << F::BITS | u64::from(print))
+    }
+
+    /// As it was before [`with`](Self::with).
+    #[inline(always)]
+    pub(super) fn without_first(self) -> Self {
+        Self::from_word(self.0 >> F::BITS)
     }
 
     /// With one copy of `print` gone and the gap closed, if there is one.

@@ -4,7 +4,9 @@ mod batch;
 mod bucket;
 mod codec;
 mod construct;
+mod journal;
 mod layout;
+mod merge;
 mod sketch;
 mod table;
 

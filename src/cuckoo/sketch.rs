@@ -3,8 +3,8 @@
 use core::fmt;
 
 use super::layout::Place;
-use super::table;
-use crate::error::{Error, Result, ensure};
+use super::table::{self, Route};
+use crate::error::{Error, Result};
 use crate::fingerprint::{Fingerprint, SLOTS};
 use crate::hash::{NativeScheme, Standard};
 use crate::key::Key;
@@ -128,7 +128,7 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
     /// share their two buckets, so this also refuses a ninth, or a fifth where the two coincide.
     #[inline]
     pub fn insert(&mut self, key: impl Key<H>) -> Result<()> {
-        self.insert_at(self.place(key))
+        self.insert_at(self.place(key)).map(drop)
     }
 
     /// Inserts `key` unless the filter [`contains`](Self::contains) it, and returns whether it did.
@@ -140,7 +140,11 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
     /// As [`insert`](Self::insert).
     #[inline]
     pub fn insert_if_absent(&mut self, key: impl Key<H>) -> Result<bool> {
-        self.insert_if_absent_at(self.place(key))
+        let place = self.place(key);
+        if table::contains(self.slots(), place) {
+            return Ok(false);
+        }
+        self.insert_at(place).map(|_| true)
     }
 
     /// Removes one copy of `key`, and returns whether it found one.
@@ -152,23 +156,6 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
         self.remove_at(self.place(key))
     }
 
-    /// Inserts every copy that `other` holds, so a key in both filters is then here twice.
-    ///
-    /// # Errors
-    /// If the seeds or the sizes differ, or the keys do not all fit. The filter then holds just the
-    /// keys that it held and gives the same answers, though some may be in their other bucket.
-    pub fn merge(
-        &mut self,
-        other: &CuckooFilterIn<impl Storage<Cell = [F; SLOTS]>, H>,
-    ) -> Result<()> {
-        ensure(self.scheme == other.scheme, Error::SeedMismatch)?;
-        ensure(self.buckets() == other.buckets(), Error::SizeMismatch)?;
-        ensure(self.len() + other.len() <= self.capacity(), Error::Full)?;
-        let (len, places) = (self.len(), || table::places(other.slots()));
-        let outcome = places().try_for_each(|place| self.insert_at(place));
-        outcome.inspect_err(|_| self.roll_back(len, places()))
-    }
-
     /// Forgets every key.
     pub fn clear(&mut self) {
         self.buckets.cells_mut().fill([F::VACANT; SLOTS]);
@@ -176,33 +163,17 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
     }
 
     #[inline(always)]
-    pub(super) fn insert_at(&mut self, place: Place) -> Result<()> {
-        ensure(table::insert(self.buckets.cells_mut(), place), Error::Full)?;
+    pub(super) fn insert_at(&mut self, place: Place) -> Result<Route> {
+        let route = table::insert(self.buckets.cells_mut(), place).ok_or(Error::Full)?;
         self.len += 1;
-        Ok(())
+        Ok(route)
     }
 
     #[inline(always)]
-    pub(super) fn insert_if_absent_at(&mut self, place: Place) -> Result<bool> {
-        if table::contains(self.buckets.cells(), place) {
-            return Ok(false);
-        }
-        self.insert_at(place).map(|()| true)
-    }
-
-    #[inline(always)]
-    fn remove_at(&mut self, place: Place) -> bool {
+    pub(super) fn remove_at(&mut self, place: Place) -> bool {
         let found = table::remove(self.buckets.cells_mut(), place);
         self.len -= u32::from(found);
         found
-    }
-
-    /// Removes what was inserted since the filter held `len` keys, which `inserted` starts with.
-    #[cold]
-    pub(super) fn roll_back(&mut self, len: usize, inserted: impl Iterator<Item = Place>) {
-        for place in inserted.take(self.len() - len) {
-            self.remove_at(place);
-        }
     }
 }
 

@@ -182,13 +182,8 @@ fn cuckoo<K: Key<Standard>, F: Fingerprint>(keys: &[K], choices: &mut Choices) {
             (batch.insert_all(part), singly.collect())
         };
         assert_eq!(outcome.map(|()| new), expected);
-        // A refused batch may move keys to their other bucket, but changes no answer.
         let like = if outcome.is_ok() { &single } else { &before };
-        assert!(batch.len() == like.len() && (outcome.is_err() || batch == single));
-        assert_eq!(
-            each(keys, |key| batch.count(key)),
-            each(keys, |key| like.count(key))
-        );
+        assert!(batch == *like);
         let found = answers(keys, true, |out| batch.contains_each(keys, out));
         assert_eq!(found, each(keys, |key| like.contains(key)));
     }

@@ -163,9 +163,8 @@ impl<F: Fingerprint> Model for Cuckoo<F> {
         }
     }
 
-    /// A refused merge may move keys to their other bucket, so `check` judges it.
     fn merge(&mut self, other: &Self) {
-        if self.filter.merge(&other.filter).is_ok() {
+        if attempt(&mut self.filter, |filter| filter.merge(&other.filter)).is_ok() {
             self.copies.extend(&other.copies);
         }
     }

@@ -1,0 +1,63 @@
+//! Merging: all of the other filter's fingerprints, or none.
+
+use super::journal::{Journal, should_fit};
+use super::{CuckooFilterIn, table};
+use crate::error::{Error, Result, ensure};
+use crate::fingerprint::{Fingerprint, SLOTS};
+use crate::hash::NativeScheme;
+use crate::storage::{Storage, StorageMut};
+
+impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFilterIn<S, H> {
+    /// Inserts every copy that `other` holds, so a key in both filters is then here twice.
+    ///
+    /// # Errors
+    /// If the seeds or the sizes differ, or the keys do not all fit. Every slot is then as it was.
+    ///
+    /// To undo a merge, the filter notes each insert that displaces a key. The heap form allocates
+    /// for that. The others keep 1,024 notes on the stack, or 16 in firmware and kernels. They
+    /// refuse a merge that needs more, unless the keys are within the load that
+    /// [`cuckoo_buckets`](crate::size::cuckoo_buckets) plans for, counting extra for repeats. If
+    /// such a merge fails all the same, the filter holds just the keys that it held and gives the
+    /// same answers, but they may be in other slots.
+    pub fn merge(
+        &mut self,
+        other: &CuckooFilterIn<impl Storage<Cell = [F; SLOTS]>, H>,
+    ) -> Result<()> {
+        ensure(self.scheme == other.scheme, Error::SeedMismatch)?;
+        ensure(self.buckets() == other.buckets(), Error::SizeMismatch)?;
+        ensure(self.len() + other.len() <= self.capacity(), Error::Full)?;
+        // Weighing the keys costs more than most merges, so it waits until the notes run out.
+        let mut journal = Journal::new(self.len, false);
+        let outcome = self.insert_table(other.slots(), &mut journal);
+        if journal.overflowed && should_fit(load(self.slots(), other.slots()), self.capacity()) {
+            journal.expects_success = true;
+            return self.insert_table(other.slots(), &mut journal);
+        }
+        outcome
+    }
+
+    #[inline(never)]
+    fn insert_table(&mut self, theirs: &[[F; SLOTS]], journal: &mut Journal) -> Result<()> {
+        let places = || table::places(theirs);
+        let outcome = places().try_for_each(|place| self.insert_noting(place, journal));
+        outcome.inspect_err(|_| self.roll_back(journal, places()))
+    }
+}
+
+/// The number of different keys that would be as hard to place as those of both tables. Copies
+/// share their buckets, so pairs of them fill a table to under 90%, and fours to under half.
+#[inline(never)]
+fn load<F: Fingerprint>(ours: &[[F; SLOTS]], theirs: &[[F; SLOTS]]) -> usize {
+    let mut eighths = 0u64;
+    for side in [ours, theirs] {
+        for place in table::places(side) {
+            let copies = table::count(ours, place) + table::count(theirs, place);
+            let room = SLOTS << usize::from(place.first != place.second);
+            if copies > room {
+                return usize::MAX;
+            }
+            eighths += 8 + copies.saturating_sub(1).pow(2) as u64;
+        }
+    }
+    usize::try_from(eighths / 8).unwrap_or(usize::MAX)
+}
