@@ -14,6 +14,12 @@ pub enum Error {
     InvalidSize(&'static str),
     /// An argument is outside what the operation accepts. The text says what it accepts.
     OutOfRange(&'static str),
+    /// The sketch holds no value to answer with.
+    Empty,
+    /// The answer is above the highest value that the histogram covers.
+    AboveRange,
+    /// The answer depends on counts that full counters have missed.
+    Saturated,
     /// The allocator could not supply the sketch's memory.
     OutOfMemory,
     /// The sketch has no room for this.
@@ -26,12 +32,6 @@ pub enum Error {
     TooLate,
     /// A number does not fit the type that has to hold it.
     Overflow,
-    /// The sketch holds no value to answer with.
-    Empty,
-    /// The answer is above the highest value that the histogram covers.
-    AboveRange,
-    /// The answer depends on counts that full counters have missed.
-    Saturated,
     /// Two slices that go together differ in length.
     LengthMismatch,
     /// The two sketches differ in their dimensions.
@@ -70,15 +70,15 @@ impl fmt::Display for Error {
         match self {
             Self::InvalidSize(rule) => write!(f, "invalid size: {rule}"),
             Self::OutOfRange(rule) => write!(f, "out of range: {rule}"),
+            Self::Empty => f.write_str("the sketch is empty"),
+            Self::AboveRange => f.write_str("the value is above the histogram's range"),
+            Self::Saturated => f.write_str("the answer is unknown, because counters are full"),
             Self::OutOfMemory => f.write_str("not enough memory for a sketch of this size"),
             Self::Full => f.write_str("the sketch is full"),
             Self::KeyTooLong => f.write_str("the key is longer than the sketch's key type holds"),
             Self::NotFinite => f.write_str("the value is NaN or infinite"),
             Self::TooLate => f.write_str("the event is older than the window"),
             Self::Overflow => f.write_str("a number is too large for the type that holds it"),
-            Self::Empty => f.write_str("the sketch is empty"),
-            Self::AboveRange => f.write_str("the value is above the histogram's range"),
-            Self::Saturated => f.write_str("the answer is unknown, because counters are full"),
             Self::LengthMismatch => f.write_str("the two slices differ in length"),
             Self::SizeMismatch => f.write_str("the sketches differ in size"),
             Self::SchemeMismatch => f.write_str("the sketches use different hash schemes"),

@@ -147,7 +147,9 @@ fn tiny_filters_work_and_then_report_that_they_are_full() {
     assert!(matches!(none, Err(Error::InvalidSize(_))));
 }
 
-fn counts<const BUCKETS: usize>(filter: &CuckooFilter<BUCKETS, u8>) -> (usize, Vec<usize>) {
+fn counts<const BUCKETS: usize, F: Fingerprint>(
+    filter: &CuckooFilter<BUCKETS, F>,
+) -> (usize, Vec<usize>) {
     let counts = (0..20_000).map(|key| filter.count(key));
     (filter.len(), counts.collect())
 }
@@ -161,26 +163,24 @@ fn a_merge_answers_as_the_filter_of_both_streams() {
     assert_eq!(counts(&merged), counts(&both));
 }
 
-/// Gives copies of `filter` the same `keys` by a merge and by both batches, and counts the refusals.
-fn refusals<const BUCKETS: usize, F: Fingerprint>(
+/// Gives copies of `filter` the same `keys` by a merge and by both batches. Returns those that refuse.
+fn refusing<const BUCKETS: usize, F: Fingerprint>(
     filter: &CuckooFilter<BUCKETS, F>,
     keys: &[u32],
-) -> usize {
+) -> Vec<(&'static str, CuckooFilter<BUCKETS, F>)> {
     let mut other = CuckooFilter::<BUCKETS, F>::new();
     keys.iter().for_each(|key| _ = other.insert(key));
-    let mut targets = [(); 3].map(|()| filter.clone());
-    let outcomes = [
-        targets[0].merge(&other),
-        targets[1].insert_all(keys),
-        targets[2].insert_each_if_absent(keys, &mut vec![true; keys.len()]),
+    let [mut merged, mut all, mut absent] = [(); 3].map(|()| filter.clone());
+    let mut new = vec![true; keys.len()];
+    let refusals = [
+        merged.merge(&other).err().map(|_| ("merge", merged)),
+        all.insert_all(keys).err().map(|_| ("all", all)),
+        absent
+            .insert_each_if_absent(keys, &mut new)
+            .err()
+            .map(|_| ("absent", absent)),
     ];
-    let refused = targets
-        .iter()
-        .zip(outcomes)
-        .filter(|(_, outcome)| outcome.is_err());
-    refused
-        .map(|(target, _)| assert_eq!(target, filter))
-        .count()
+    refusals.into_iter().flatten().collect()
 }
 
 #[test]
@@ -196,9 +196,18 @@ fn a_refused_merge_or_batch_leaves_every_slot_as_it_was() {
             let mut draw = || rng.below(pool) as u32;
             let mut filter = CuckooFilter::<BUCKETS, F>::new();
             (0..held).for_each(|_| _ = filter.insert(draw()));
-            refused += refusals(&filter, &Vec::from_iter((0..offered).map(|_| draw())));
+            let keys = Vec::from_iter((0..offered).map(|_| draw()));
+            for (verb, target) in refusing(&filter, &keys) {
+                refused += 1;
+                // A batch too long to note cannot foresee that repeats will make it fail.
+                if verb != "merge" && keys.len() > 1024 && pool < 1 << 32 {
+                    assert_eq!(counts(&target), counts(&filter));
+                } else {
+                    assert_eq!(target, filter, "{verb}, seed {seed}");
+                }
+            }
         }
-        assert!(refused as u64 > rounds / 4, "{refused} refusals");
+        assert!(refused > rounds / 4, "{refused} refusals");
     }
     check::<3, u8>(300);
     check::<64, u8>(60);
@@ -212,7 +221,7 @@ fn a_run_too_long_to_note_fills_the_load_that_was_planned_for() {
     const BUCKETS: usize = size::cuckoo_buckets::<u8>(KEYS as u64, 0.5);
     let half = filled::<BUCKETS, u8>(0..KEYS / 2);
     let rest = Vec::from_iter(KEYS / 2..KEYS);
-    assert_eq!(refusals(&half, &rest), 0);
+    assert_eq!(refusing(&half, &rest), []);
 
     let (mut batched, mut single) = (half.clone(), half);
     let (thrice, mut new) = (rest.repeat(3), vec![false; 3 * rest.len()]);

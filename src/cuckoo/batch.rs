@@ -87,7 +87,8 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
     /// Inserts a copy of each of `keys`. The state is the same as after inserting them one by one.
     ///
     /// # Errors
-    /// If they do not all fit. None is inserted then, as in a refused [`merge`](Self::merge).
+    /// If they do not all fit. None is inserted then, as in a refused [`merge`](Self::merge), except
+    /// that a batch counts nothing extra for repeats.
     #[inline]
     pub fn insert_all<K: Key<H>>(&mut self, keys: &[K]) -> Result<()> {
         let total = self.len().saturating_add(keys.len());
@@ -105,7 +106,7 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
     ///
     /// # Errors
     /// If the two slices differ in length, or the new keys do not all fit. None is inserted then,
-    /// as in a refused [`merge`](Self::merge), and `new` means nothing.
+    /// as in a refused [`insert_all`](Self::insert_all), and `new` means nothing.
     #[inline]
     pub fn insert_each_if_absent<K: Key<H>>(&mut self, keys: &[K], new: &mut [bool]) -> Result<()> {
         ensure(keys.len() == new.len(), Error::LengthMismatch)?;
