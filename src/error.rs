@@ -14,6 +14,12 @@ pub enum Error {
     InvalidSize(&'static str),
     /// An argument is outside what the operation accepts. The text says what it accepts.
     OutOfRange(&'static str),
+    /// The sketch holds no value to answer with.
+    Empty,
+    /// The answer is above the highest value that the histogram covers.
+    AboveRange,
+    /// The answer depends on counts that full counters have missed.
+    Saturated,
     /// The allocator could not supply the sketch's memory.
     OutOfMemory,
     /// The sketch has no room for this.
@@ -67,6 +73,9 @@ impl fmt::Display for Error {
         match self {
             Self::InvalidSize(rule) => write!(f, "invalid size: {rule}"),
             Self::OutOfRange(rule) => write!(f, "out of range: {rule}"),
+            Self::Empty => f.write_str("the sketch is empty"),
+            Self::AboveRange => f.write_str("the value is above the histogram's range"),
+            Self::Saturated => f.write_str("the answer is unknown, because counters are full"),
             Self::OutOfMemory => f.write_str("not enough memory for a sketch of this size"),
             Self::Full => f.write_str("the sketch is full"),
             Self::KeyTooLong => f.write_str("the key is longer than the sketch's key type holds"),
