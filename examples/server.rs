@@ -136,12 +136,17 @@ fn report(server: &Server, history: &History, now: u64) -> Result<()> {
     let top: Vec<_> = top
         .map(|user| format!("{} ({})", user.key, user.lower))
         .collect();
+    let p99 = match recent.micros.try_quantile(0.99) {
+        Ok(micros) => micros.to_string(),
+        Err(sketchlet::Error::AboveRange) => format!(">{}", recent.micros.highest()),
+        Err(_) => "-".to_owned(),
+    };
     println!(
         "{now:>5} {:>7} {:>8} {:>6} {:>7} {:>6}  {}",
         recent.micros.count(),
         recent.refused,
         recent.users.estimate(),
-        recent.micros.quantile(0.99).unwrap_or(0),
+        p99,
         server.limiter.noise_floor(now),
         top.join(", "),
     );
@@ -173,6 +178,7 @@ fn main() -> Result<()> {
         while clock() < RUN_MILLIS {
             thread::sleep(Duration::from_millis(REPORT_MILLIS));
             let now = clock();
+            history.resume(now);
             SERVER.collect(history.at(now)?)?;
             report(&SERVER, &history, now)?;
         }

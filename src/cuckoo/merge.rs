@@ -23,35 +23,65 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
         &mut self,
         other: &CuckooFilterIn<impl Storage<Cell = [F; SLOTS]>, H>,
     ) -> Result<()> {
-        ensure(self.scheme == other.scheme, Error::SeedMismatch)?;
-        ensure(self.buckets() == other.buckets(), Error::SizeMismatch)?;
-        ensure(self.len() + other.len() <= self.capacity(), Error::Full)?;
+        self.merge_each(core::iter::once(other))
+    }
+
+    /// Merges all of `others`, or none.
+    pub(crate) fn merge_each<'a, T: Storage<Cell = [F; SLOTS]> + 'a>(
+        &mut self,
+        others: impl Iterator<Item = &'a CuckooFilterIn<T, H>> + Clone,
+    ) -> Result<()>
+    where
+        H: 'a,
+        F: 'a,
+    {
+        let mut len = self.len();
+        for other in others.clone() {
+            ensure(self.scheme == other.scheme, Error::SeedMismatch)?;
+            ensure(self.buckets() == other.buckets(), Error::SizeMismatch)?;
+            len = len.saturating_add(other.len());
+        }
+        ensure(len <= self.capacity(), Error::Full)?;
+        // By index, as undoing goes through them backwards.
+        let indices = 0..others.clone().count();
+        let tables = indices.filter_map(|index| Some(others.clone().nth(index)?.slots()));
         // Weighing the keys costs more than most merges, so it waits until the notes run out.
         let mut journal = Journal::new(self.len, false);
-        let outcome = self.insert_table(other.slots(), &mut journal);
-        if journal.overflowed && should_fit(load(self.slots(), other.slots()), self.capacity()) {
+        let outcome = self.insert_tables(tables.clone(), &mut journal);
+        if journal.overflowed && should_fit(load(self.slots(), tables.clone()), self.capacity()) {
             journal.expects_success = true;
-            return self.insert_table(other.slots(), &mut journal);
+            return self.insert_tables(tables, &mut journal);
         }
         outcome
     }
 
     #[inline(never)]
-    fn insert_table(&mut self, theirs: &[[F; SLOTS]], journal: &mut Journal) -> Result<()> {
-        let places = || table::places(theirs);
+    fn insert_tables<'a>(
+        &mut self,
+        theirs: impl DoubleEndedIterator<Item = &'a [[F; SLOTS]]> + Clone,
+        journal: &mut Journal,
+    ) -> Result<()>
+    where
+        F: 'a,
+    {
+        let places = || theirs.clone().flat_map(table::places);
         let outcome = places().try_for_each(|place| self.insert_noting(place, journal));
         outcome.inspect_err(|_| self.roll_back(journal, places()))
     }
 }
 
-/// The number of different keys that would be as hard to place as those of both tables. Copies
+/// The number of different keys that would be as hard to place as those of all tables. Copies
 /// share their buckets, so pairs of them fill a table to under 90%, and fours to under half.
 #[inline(never)]
-fn load<F: Fingerprint>(ours: &[[F; SLOTS]], theirs: &[[F; SLOTS]]) -> usize {
+fn load<'a, F: Fingerprint + 'a>(
+    ours: &[[F; SLOTS]],
+    theirs: impl Iterator<Item = &'a [[F; SLOTS]]> + Clone,
+) -> usize {
     let mut eighths = 0u64;
-    for side in [ours, theirs] {
+    let sides = theirs.map(|side| &side[..]).chain([ours]);
+    for side in sides.clone() {
         for place in table::places(side) {
-            let copies = table::count(ours, place) + table::count(theirs, place);
+            let copies: usize = sides.clone().map(|side| table::count(side, place)).sum();
             let room = SLOTS << usize::from(place.first != place.second);
             if copies > room {
                 return usize::MAX;

@@ -33,6 +33,27 @@ impl<K: StoredKey, C: Counter, S: StorageMut<Cell = Bucket<K, C>>, H: NativeSche
         }
         Ok(())
     }
+
+    /// Checks that no bound would overflow if `others`, which are alike, were merged in turn.
+    pub(crate) fn check_room<'a>(
+        &self,
+        others: impl Iterator<Item = &'a Self> + Clone,
+    ) -> Result<()>
+    where
+        Self: 'a,
+    {
+        for (index, ours) in self.buckets.cells().iter().enumerate() {
+            let mut trial = ours.clone();
+            for theirs in others
+                .clone()
+                .filter_map(|other| other.buckets.cells().get(index))
+            {
+                ensure(!trial.overflows_with(theirs), Error::Overflow)?;
+                trial.merge(theirs);
+            }
+        }
+        Ok(())
+    }
 }
 
 impl<K: StoredKey, C: Counter> Bucket<K, C> {

@@ -180,14 +180,11 @@ panes! {
         size: Self::layout, seed: scheme;
     [F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme] CuckooFilterIn<S, H>,
         size: Self::buckets, seed: scheme, {
-            fn merge_all<'a>(&mut self, mut others: impl Iterator<Item = &'a Self> + Clone) -> Result<()>
+            fn merge_all<'a>(&mut self, others: impl Iterator<Item = &'a Self> + Clone) -> Result<()>
             where
                 Self: 'a,
             {
-                others.clone().try_for_each(|other| self.check_alike(other))?;
-                let len = others.clone().map(Self::len).fold(self.len(), usize::saturating_add);
-                ensure(len <= self.capacity(), Error::Full)?;
-                others.try_for_each(|other| self.merge(other))
+                self.merge_each(others)
             }
         };
     [S: StorageMut<Cell = u32>, H: NativeScheme] ExaLogLogIn<S, H>,
@@ -211,7 +208,16 @@ panes! {
             }
         };
     [K: StoredKey, C: Counter, S: StorageMut<Cell = top_k::Bucket<K, C>>, H: NativeScheme] TopKIn<S, H>,
-        size: Self::buckets, seed: scheme;
+        size: Self::buckets, seed: scheme, {
+            fn merge_all<'a>(&mut self, mut others: impl Iterator<Item = &'a Self> + Clone) -> Result<()>
+            where
+                Self: 'a,
+            {
+                others.clone().try_for_each(|other| self.check_alike(other))?;
+                self.check_room(others.clone())?;
+                others.try_for_each(|other| self.merge(other))
+            }
+        };
 }
 
 macro_rules! const_panes {

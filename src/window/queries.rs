@@ -8,12 +8,12 @@ use crate::bounds::Bounds;
 use crate::count_min::CountMinIn;
 use crate::counter::Counter;
 use crate::cuckoo::CuckooFilterIn;
-use crate::error::Result;
+use crate::error::{Error, Result, ensure};
 use crate::exa_log_log::ExaLogLogIn;
 use crate::fingerprint::{Fingerprint, SLOTS};
 use crate::hash::NativeScheme;
 use crate::histogram::HistogramIn;
-use crate::histogram::layout::{bucket_at, ppm_rank};
+use crate::histogram::quantile::{Ppm, Quantile, Share};
 use crate::hll::{HyperLogLogIn, RegisterScheme};
 use crate::key::Key;
 use crate::math::{descending_bits, from_descending_bits};
@@ -87,12 +87,8 @@ where
 {
     /// The range of `key`'s true weight. For the list of keys, rank the [`merged`](Self::merged) Top-K.
     pub fn bounds(&self, key: K::Ref<'_>) -> Bounds {
-        let nothing = Bounds { lower: 0, upper: 0 };
         let each = self.iter().map(|pane| pane.bounds(key));
-        each.fold(nothing, |sum, bounds| Bounds {
-            lower: sum.lower.saturating_add(bounds.lower),
-            upper: sum.upper.saturating_add(bounds.upper),
-        })
+        each.fold(Bounds::ZERO, Bounds::plus)
     }
 }
 
@@ -142,23 +138,37 @@ impl<C: Counter, S: Storage<Cell = C>, P: Dimension, T: Tick> View<'_, Histogram
     /// As [`HistogramIn::quantile`]. It is also `None` if a pane has been replaced with a histogram
     /// of another size.
     pub fn quantile(&self, q: f64) -> Option<u64> {
-        self.value_at(quantile_rank(q, self.count())?)
+        self.try_quantile(q).ok()
     }
 
     /// As [`quantile`](Self::quantile), in parts per million and with no floating point.
     pub fn quantile_ppm(&self, ppm: u32) -> Option<u64> {
-        self.value_at(ppm_rank(ppm, self.count())?)
+        self.try_quantile_ppm(ppm).ok()
     }
 
-    fn value_at(&self, rank: u64) -> Option<u64> {
-        let layout = self.iter().next()?.layout();
-        if self.iter().any(|pane| pane.layout() != layout) {
-            return None;
-        }
-        let counts = (0..layout.buckets).map(|bucket| {
-            self.sum(|pane| pane.counters().get(bucket).map_or(0, |&count| count.into()))
-        });
-        Some(layout.reading(bucket_at(counts, rank)?))
+    /// As [`quantile`](Self::quantile), with the reason if there is no value.
+    ///
+    /// # Errors
+    /// As [`HistogramIn::try_quantile`], and if a pane has been replaced with a histogram of another
+    /// size.
+    pub fn try_quantile(&self, q: f64) -> Result<u64> {
+        self.value_at(q)
+    }
+
+    /// As [`try_quantile`](Self::try_quantile), in parts per million and with no floating point.
+    pub fn try_quantile_ppm(&self, ppm: u32) -> Result<u64> {
+        self.value_at(Ppm(ppm))
+    }
+
+    fn value_at(&self, share: impl Share) -> Result<u64> {
+        let layout = self.iter().next().ok_or(Error::Empty)?.layout();
+        let alike = self.iter().all(|pane| pane.layout() == layout);
+        ensure(alike, Error::SizeMismatch)?;
+        let count_in = |bucket| {
+            let each = self.iter().map(|pane| pane.count_in(bucket));
+            each.fold(Bounds::ZERO, Bounds::plus)
+        };
+        Quantile::find(share, layout, count_in)?.value()
     }
 }
 

@@ -343,6 +343,12 @@ fn a_refusal_leaves_the_callers_sketches_as_they_were() {
         filter
     };
     assert_refused(filter(0..0), [filter(0..40), filter(40..80)], Error::Full);
+    let mut copies = filter(0..10);
+    (0..4).for_each(|_| copies.insert(0u32).unwrap());
+    assert_refused(filter(0..0), [copies.clone(), copies], Error::Full);
+    let mut talkers = TopK::<u32, 1, u16>::new();
+    talkers.add(7, 40_000).unwrap();
+    assert_refused(TopK::new(), [talkers.clone(), talkers], Error::Overflow);
 }
 
 mod accuracy {

@@ -55,6 +55,8 @@ impl Survey {
 
     /// Fails for a sighting that is over an hour late, or that would fill a talker's counter.
     pub fn record(&mut self, second: u32, address: Address) -> Result<()> {
+        // The clock is our own, so even an hour's silence is to be believed.
+        self.window.resume(second);
         let pane = self.window.at(second)?;
         pane.devices.insert(address);
         pane.talkers.add(address, 1)
