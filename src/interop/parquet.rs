@@ -5,7 +5,8 @@ use crate::block_bloom::BlockScheme;
 use crate::hash::{ConstScheme, Scheme, SchemeKind, sealed};
 
 /// The scheme of Parquet's Bloom filters. A `BlockBloomFilter<BLOCKS, Parquet>` has the bits that a
-/// writer of Parquet would set in a filter of that size.
+/// writer of Parquet would set in a filter of that size. Any size can be read, but only a power of
+/// two is written, as Arrow requires.
 ///
 /// Parquet hashes a value as its column stores it, so **a key's type must be the column's**. `7i32`
 /// and `7i64` are different keys, and Rust takes a bare `7` for the first.

@@ -20,6 +20,9 @@ const UNIONS: [&str; 3] = [
     "it is compressed",
 ];
 
+/// The longest bitset that Arrow reads.
+const MAX_ARROW_LEN: usize = 128 << 20;
+
 /// What stands at a Parquet column's `bloom_filter_offset`. Some writers leave the filter's length
 /// out of the column's metadata, and then only this says where the filter ends.
 ///
@@ -83,13 +86,13 @@ impl ParquetHeader {
 }
 
 impl<S: Storage<Cell = Block>> BlockBloomFilterIn<S, Parquet> {
-    /// Writes the header and the blocks at the start of `buffer`, and returns the length. The
-    /// format allows any number of blocks, but Arrow, DuckDB and Spark write only powers of two.
+    /// Writes the header and the blocks at the start of `buffer`, and returns the length.
     ///
     /// # Errors
-    /// If `buffer` is shorter than [`parquet_len`](Self::parquet_len).
+    /// Unless the number of blocks is a power of two, up to 2^22 (128 MiB), since Arrow reads no
+    /// other. Also if `buffer` is shorter than [`parquet_len`](Self::parquet_len).
     pub fn encode_parquet(&self, buffer: &mut [u8]) -> Result<usize> {
-        bytes::encode(buffer, writer(self.as_bytes()))
+        bytes::encode(buffer, writer(self.as_bytes())?)
     }
 
     /// The length that [`encode_parquet`](Self::encode_parquet) writes.
@@ -98,9 +101,12 @@ impl<S: Storage<Cell = Block>> BlockBloomFilterIn<S, Parquet> {
     }
 
     /// Parquet's form, in a new vector.
+    ///
+    /// # Errors
+    /// For a size that [`encode_parquet`](Self::encode_parquet) refuses.
     #[cfg(feature = "alloc")]
-    pub fn to_parquet_bytes(&self) -> alloc::vec::Vec<u8> {
-        bytes::to_vec(writer(self.as_bytes()))
+    pub fn to_parquet_bytes(&self) -> Result<alloc::vec::Vec<u8>> {
+        writer(self.as_bytes()).map(bytes::to_vec)
     }
 }
 
@@ -150,14 +156,19 @@ const fn filter_len(blocks: usize) -> usize {
     header_len(bitset_len) + bitset_len
 }
 
-fn writer(bitset: &[u8]) -> impl Fn(&mut Writer<'_>) {
-    move |out| {
+/// Another size is refused and not converted: without the keys, each new block would have to take
+/// the bits of every old one that it overlaps, which multiplies the false positives.
+fn writer(bitset: &[u8]) -> Result<impl Fn(&mut Writer<'_>)> {
+    let rule = "Arrow reads a Parquet filter only if its blocks are a power of two, up to 2^22";
+    let is_readable = bitset.len().is_power_of_two() && bitset.len() <= MAX_ARROW_LEN;
+    ensure(is_readable, Error::InvalidSize(rule))?;
+    Ok(move |out: &mut Writer<'_>| {
         out.byte(NEXT_I32);
         out.varint(wire::zigzag(bitset.len() as i64));
         out.bytes([FIRST_VARIANT; UNIONS.len()].as_flattened());
         out.byte(STOP);
         out.bytes(bitset);
-    }
+    })
 }
 
 /// Returns the bitset.

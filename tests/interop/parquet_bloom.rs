@@ -31,7 +31,10 @@ fn a_key_lands_where_its_xxh64_says() {
     let block: Vec<u8> = block.flat_map(u32::to_le_bytes).collect();
     // 0x26c7827d is in the second eighth of its range.
     let expected = [header(512), vec![0; 32], block, vec![0; 192]].concat();
-    assert_eq!(filter_of(8, ["hello"]).to_parquet_bytes(), expected);
+    assert_eq!(
+        filter_of(8, ["hello"]).to_parquet_bytes().unwrap(),
+        expected
+    );
 }
 
 #[test]
@@ -51,8 +54,8 @@ fn a_number_is_the_bytes_of_its_physical_type() {
 }
 
 #[test]
-fn filters_of_any_size_read_back_and_survive_damage() {
-    for blocks in [1, 2, 125, 256] {
+fn filters_read_back_and_survive_damage() {
+    for blocks in [1, 2, 256] {
         let filter = filter_of(blocks, users(0, 50));
         let bytes = encoded(filter.parquet_len(), |buffer| filter.encode_parquet(buffer));
         assert_eq!(Format::of(&bytes), Some(Format::ParquetBloom));
@@ -70,10 +73,30 @@ fn filters_of_any_size_read_back_and_survive_damage() {
 }
 
 #[test]
+fn a_size_that_arrow_rejects_is_read_and_never_written() {
+    for blocks in [3, 125] {
+        let filter = filter_of(blocks, users(0, 50));
+        let theirs = [&header(64 * blocks as u64), filter.as_bytes()].concat();
+        assert_eq!(Filter::decode_parquet(&theirs), Ok(filter));
+    }
+    for blocks in [3, 125, 1 << 23] {
+        let (filter, mut buffer) = (filter_of(blocks, ["a"]), [7; 5000]);
+        let refusal = filter.encode_parquet(&mut buffer).unwrap_err();
+        assert!(refusal.to_string().contains("power of two, up to 2^22"));
+        assert_eq!(
+            (filter.to_parquet_bytes(), buffer),
+            (Err(refusal), [7; 5000])
+        );
+    }
+    let largest = filter_of(1 << 22, ["a"]).encode_parquet(&mut []);
+    assert!(matches!(largest, Err(Error::BufferTooSmall { .. })));
+}
+
+#[test]
 fn every_form_reads_a_filter_of_its_own_size() {
     type Inline = BlockBloomFilter<4, Parquet>;
     let filter = filter_of(4, users(0, 50));
-    let bytes = filter.to_parquet_bytes();
+    let bytes = filter.to_parquet_bytes().unwrap();
     assert_eq!(bytes.len(), Inline::PARQUET_LEN);
     let inline = Inline::decode_parquet(&bytes).unwrap();
     assert_eq!(inline.as_bytes(), filter.as_bytes());
@@ -81,7 +104,7 @@ fn every_form_reads_a_filter_of_its_own_size() {
     let mut borrowed = BorrowedBlockBloomFilter::with_scheme(&mut blocks, Parquet).unwrap();
     borrowed.decode_parquet_from(&bytes).unwrap();
     assert_eq!(borrowed.as_bytes(), filter.as_bytes());
-    let larger = filter_of(8, ["a"]).to_parquet_bytes();
+    let larger = filter_of(8, ["a"]).to_parquet_bytes().unwrap();
     assert_eq!(Inline::decode_parquet(&larger), Err(Error::SizeMismatch));
     let native = HeapBlockBloomFilter::decode(&filter.to_bytes());
     assert_eq!(native, Err(Error::SchemeMismatch));
@@ -89,7 +112,7 @@ fn every_form_reads_a_filter_of_its_own_size() {
 
 #[test]
 fn malformed_filters_are_refused_with_their_cause() {
-    let bytes = filter_of(1, ["a"]).to_parquet_bytes();
+    let bytes = filter_of(1, ["a"]).to_parquet_bytes().unwrap();
     for (offset, cause) in [
         (3, "algorithm"),
         (7, "hash"),
@@ -114,7 +137,7 @@ fn malformed_filters_are_refused_with_their_cause() {
 #[test]
 fn a_large_filter_stays_off_the_stack() {
     on_small_stack(|| {
-        let bytes = filter_of(1 << 17, ["a"]).to_parquet_bytes();
+        let bytes = filter_of(1 << 17, ["a"]).to_parquet_bytes().unwrap();
         assert!(Filter::decode_parquet(&bytes).unwrap().contains("a"));
     });
 }
@@ -132,7 +155,7 @@ fn the_bytes_are_those_of_pyarrow_duckdb_and_spark() {
             "parquet_bloom/arrow_f64.bin" => filter_of(128, numbers.map(|i| f64::from(i) / 4.0)),
             _ => filter_of(128, sample.users()),
         };
-        assert_eq!(ours.to_parquet_bytes(), sample.bytes, "{name}");
+        assert_eq!(ours.to_parquet_bytes().unwrap(), sample.bytes, "{name}");
         assert_eq!(Filter::decode_parquet(&sample.bytes), Ok(ours), "{name}");
     }
     let strings = filter_of(128, users(0, 2000));
@@ -146,13 +169,16 @@ fn filters_are_found_in_the_formats_own_test_files() {
     let format = Some(Format::ParquetBloom);
     let bare = &samples("public", "parquet-testing/bloom_filter", 1, format)[0];
     let ours = filter_of(32, ["hello", "parquet", "bloom", "filter"]);
-    assert_eq!(ours.to_parquet_bytes(), bare.bytes);
+    assert_eq!(ours.to_parquet_bytes().unwrap(), bare.bytes);
 
     for file in samples("public", "parquet-testing/data_index", 2, None) {
         let offset: usize = file.text_after("offset ", &[',']).parse().unwrap();
         let header = ParquetHeader::read(&file.bytes[offset..]).unwrap();
         let keys = file.text_after("[", &[']']).split('"').skip(1).step_by(2);
         let stored = &file.bytes[offset..][..header.encoded_len()];
-        assert_eq!(filter_of(header.blocks(), keys).to_parquet_bytes(), stored);
+        assert_eq!(
+            filter_of(header.blocks(), keys).to_parquet_bytes().unwrap(),
+            stored
+        );
     }
 }

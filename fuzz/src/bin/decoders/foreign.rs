@@ -46,7 +46,7 @@ pub fn all() -> Vec<Box<dyn Decoder>> {
         ..doubles
     };
     let parquet = Format {
-        encode: HeapBlockBloomFilter::to_parquet_bytes,
+        encode: parquet_bytes,
         decode: HeapBlockBloomFilter::decode_parquet,
         decode_from: HeapBlockBloomFilter::decode_parquet_from,
     };
@@ -68,6 +68,21 @@ pub fn all() -> Vec<Box<dyn Decoder>> {
         Codec::foreign(block_bloom::<Parquet>(), parquet).boxed(),
         Codec::foreign(redis_bloom(), dump).boxed(),
     ]
+}
+
+/// A size that is read and never written gets its header here, as another writer would give it.
+fn parquet_bytes(filter: &HeapBlockBloomFilter<Parquet>) -> Vec<u8> {
+    const UNIONS: [u8; 13] = [0x1c, 0x1c, 0, 0, 0x1c, 0x1c, 0, 0, 0x1c, 0x1c, 0, 0, 0];
+    let ours = filter.to_parquet_bytes();
+    assert_eq!(ours.is_ok(), filter.blocks().is_power_of_two());
+    ours.unwrap_or_else(|_| {
+        let (mut header, mut zigzag_len) = (vec![0x15], 2 * filter.as_bytes().len());
+        while zigzag_len >= 0x80 {
+            header.push(zigzag_len as u8 | 0x80);
+            zigzag_len >>= 7;
+        }
+        [&header[..], &[zigzag_len as u8], &UNIONS, filter.as_bytes()].concat()
+    })
 }
 
 fn redis_bloom() -> Verbs<HeapRedisBloomFilter> {
