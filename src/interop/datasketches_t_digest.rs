@@ -10,6 +10,8 @@ use crate::wire::{Reader, Writer};
 const VERSION: u8 = 1;
 pub(super) const FAMILY: u8 = 20;
 const MIN_K: u16 = 10;
+/// DataSketches for Java has room for `2k` centroids and this many, and throws on more.
+const SPARE_CENTROIDS: usize = 10;
 
 // The header's length in 64-bit words.
 pub(super) const SHORT_WORDS: u8 = 1;
@@ -22,7 +24,7 @@ const REVERSED: u8 = 4;
 
 impl<S: Storage<Cell = Slot>> TDigestIn<S> {
     /// Writes DataSketches' t-digest of doubles at the start of `buffer`, and returns the length.
-    /// Its `k` is half the capacity.
+    /// Its `k` is half the capacity, or more if repeated values need it to hold their centroids.
     ///
     /// ```
     /// use sketchlet::TDigest;
@@ -120,8 +122,10 @@ fn write(digest: &TDigestIn<impl Storage<Cell = Slot>>, out: &mut Writer<'_>) {
         1 => (SHORT_WORDS, SINGLE),
         _ => (FULL_WORDS, 0),
     };
+    let centroids = digest.centroids().flat_map(pieces).count();
+    let least_k = centroids.saturating_sub(SPARE_CENTROIDS).div_ceil(2);
     out.bytes(&[words, VERSION, FAMILY]);
-    out.bytes(&((digest.capacity() / 2) as u16).to_le_bytes());
+    out.bytes(&(least_k.max(digest.capacity() / 2) as u16).to_le_bytes());
     out.bytes(&[flags, 0, 0]);
     let Some((min, max)) = digest.min().zip(digest.max()) else {
         return;
@@ -129,7 +133,7 @@ fn write(digest: &TDigestIn<impl Storage<Cell = Slot>>, out: &mut Writer<'_>) {
     if flags == SINGLE {
         return out.bytes(&min.to_le_bytes());
     }
-    let (centroids, buffered) = (digest.centroids().flat_map(pieces).count() as u32, 0);
+    let (centroids, buffered) = (centroids as u32, 0);
     out.bytes([centroids, buffered].map(u32::to_le_bytes).as_flattened());
     out.bytes([min, max].map(f64::to_le_bytes).as_flattened());
     for centroid in digest.centroids() {
@@ -212,16 +216,7 @@ impl<'a, const N: usize> Image<'a, N> {
     fn replace(&self, target: &mut TDigestIn<impl StorageMut<Cell = Slot>>) -> Result<()> {
         let [min, max] = self.check()?;
         target.clear();
-        // Equal means in a row are one repeated value, which stays exact if it is added as such.
-        // At the two ends, `merge_centroids` sees to that.
-        let runs = runs(self.centroids());
-        let [lowest, highest] = self.end_means().unwrap_or_default();
-        let is_repeat = |&((mean, _), is_joined): &_| is_joined && lowest < mean && mean < highest;
-        let others = runs.clone().filter(|run| !is_repeat(run));
-        target.merge_centroids(min, max, others.map(|(centroid, _)| centroid))?;
-        for ((value, weight), _) in runs.filter(is_repeat) {
-            target.add(value, weight)?;
-        }
+        target.merge_centroids(min, max, self.centroids())?;
         self.buffered().try_for_each(|value| target.insert(value))
     }
 
@@ -258,19 +253,4 @@ impl<'a, const N: usize> Image<'a, N> {
     fn buffered(&self) -> impl Iterator<Item = f64> {
         self.buffer.iter().copied().map(self.numbers.value)
     }
-}
-
-/// Joins neighbours of equal mean, and says where it did. `chunk_by` would link a panic.
-fn runs(
-    centroids: impl Iterator<Item = (f64, u64)> + Clone,
-) -> impl Iterator<Item = ((f64, u64), bool)> + Clone {
-    let mut centroids = centroids.peekable();
-    core::iter::from_fn(move || {
-        let (mean, first) = centroids.next()?;
-        let mut total = first;
-        while let Some((_, weight)) = centroids.next_if(|&(next, _)| next == mean) {
-            total = total.saturating_add(weight);
-        }
-        Some(((mean, total), total > first))
-    })
 }

@@ -5,9 +5,10 @@
 //! have nothing on one side, so they stay exact, and are the minimum and the maximum.
 //!
 //! A value joins the centroid whose range it is in, if that may grow. Otherwise it gets a slot of
-//! its own, and when the slots run out, neighbours are joined.
+//! its own, and when the slots run out, neighbours are joined, except at the edges of gaps.
 
 use super::centroid::to_float;
+use super::gaps::mark_edges;
 use super::slot::locate;
 use super::{Centroid, Slot, TDigestIn};
 use crate::storage::StorageMut;
@@ -104,9 +105,12 @@ impl<S: StorageMut<Cell = Slot>> TDigestIn<S> {
 
     /// Joins neighbours until an eighth of the slots are vacant.
     fn compress(&mut self) {
-        let mut scale = self.scale();
-        // This ends: at a scale of twice the count, all but the outermost centroids are joined.
-        while self.len as usize > self.capacity() - self.capacity() / 8 {
+        let (mut scale, capacity) = (self.scale(), self.capacity());
+        let in_use = self.slots.cells_mut().get_mut(..self.len as usize);
+        mark_edges(in_use.unwrap_or_default(), capacity);
+        // This ends: at a scale of twice the count, only the extremes, the edges and one centroid
+        // between each two gaps are left, in little more than three quarters of the slots.
+        while self.len as usize > capacity - capacity / 8 {
             self.join_neighbours(scale);
             scale *= LOOSENING;
         }
@@ -119,15 +123,16 @@ impl<S: StorageMut<Cell = Slot>> TDigestIn<S> {
         let (mut last, mut below) = (0, 0);
         for index in 1..slots.len() {
             let next = slots[index];
-            let Some(Slot { centroid, .. }) = slots.get_mut(last) else {
+            let Some(slot) = slots.get_mut(last) else {
                 break;
             };
-            let weight = centroid.weight() + next.centroid.weight();
+            let weight = slot.centroid.weight() + next.centroid.weight();
             let above = self.count - below - weight;
-            if to_float(weight) <= scale * to_float(below) * to_float(above) {
-                *centroid = centroid.joined(next.centroid);
+            let fits = to_float(weight) <= scale * to_float(below) * to_float(above);
+            if fits && !slot.is_edge() && !next.is_edge() {
+                slot.centroid = slot.centroid.joined(next.centroid);
             } else {
-                below += centroid.weight();
+                below += slot.centroid.weight();
                 last += 1;
                 if let Some(slot) = slots.get_mut(last) {
                     *slot = next;

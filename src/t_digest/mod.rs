@@ -3,7 +3,9 @@
 mod centroid;
 mod codec;
 mod construct;
+mod gaps;
 mod ingest;
+mod merge;
 mod query;
 mod sketch;
 mod slot;

@@ -70,7 +70,7 @@ impl<S: Storage<Cell = Slot>> TDigestIn<S> {
     }
 
     #[inline(always)]
-    fn check_room(&self, weight: u64) -> Result<()> {
+    pub(super) fn check_room(&self, weight: u64) -> Result<()> {
         ensure(weight <= MAX_COUNT - self.count, Error::Overflow)
     }
 }
@@ -109,63 +109,6 @@ impl<S: StorageMut<Cell = Slot>> TDigestIn<S> {
         self.check_room(weight)?;
         if weight > 0 {
             self.take(Centroid::new(value, weight, true));
-        }
-        Ok(())
-    }
-
-    /// Counts every value that `other` has counted. Its capacity may differ.
-    ///
-    /// # Errors
-    /// If the count would reach 2^63.
-    pub fn merge(&mut self, other: &TDigestIn<impl Storage<Cell = Slot>>) -> Result<()> {
-        self.check_room(other.count)?;
-        other.centroids().for_each(|centroid| self.take(centroid));
-        Ok(())
-    }
-
-    /// Counts every value of another library's t-digest, given its extremes and the mean and weight
-    /// of each centroid, lowest first. The extremes replace one value of the first centroid and one
-    /// of the last, which shifts the [`mean`](Self::mean) a little if those are heavier than one.
-    ///
-    /// # Errors
-    /// Unless the means rise from `min` to `max` and are finite, each weight is above zero, and the
-    /// count stays below 2^63.
-    pub fn merge_centroids(
-        &mut self,
-        min: f64,
-        max: f64,
-        centroids: impl IntoIterator<Item = (f64, u64), IntoIter: Clone>,
-    ) -> Result<()> {
-        let centroids = centroids.into_iter();
-        let disordered = Error::Malformed("the means do not rise from the minimum to the maximum");
-        let (mut previous, mut total) = (min, 0u64);
-        for (mean, weight) in centroids.clone() {
-            let finite = min.is_finite() && mean.is_finite() && max.is_finite();
-            ensure(finite, Error::NotFinite)?;
-            ensure(previous <= mean && mean <= max, disordered)?;
-            ensure(weight > 0, Error::Malformed("a weight is zero"))?;
-            (previous, total) = (mean, total.saturating_add(weight));
-        }
-        ensure(
-            total != 1 || min == max,
-            Error::Malformed("a single value has two extremes"),
-        )?;
-        self.check_room(total)?;
-
-        let mut inner = total.saturating_sub(2);
-        for (number, (mean, weight)) in centroids.enumerate() {
-            if number == 0 {
-                self.take(Centroid::new(min, 1, true));
-            }
-            let kept = (weight - u64::from(number == 0)).min(inner);
-            if kept > 0 {
-                let exact = weight == 1 || mean == min || mean == max;
-                self.take(Centroid::new(mean, kept, exact));
-                inner -= kept;
-            }
-        }
-        if total > 1 {
-            self.take(Centroid::new(max, 1, true));
         }
         Ok(())
     }

@@ -18,6 +18,7 @@ pub struct Slot {
     pub(super) start: u64,
     pub(super) centroid: Centroid,
     /// A weight that the centroid is known to be allowed. The true allowance only grows.
+    /// An exact centroid is allowed nothing, so compression keeps the grade of its gap here.
     pub(super) limit: u64,
 }
 
@@ -34,6 +35,12 @@ impl Slot {
             centroid,
             limit: 0,
         }
+    }
+
+    /// Whether this compression has found a gap beside the centroid.
+    #[inline(always)]
+    pub(super) fn is_edge(&self) -> bool {
+        self.centroid.is_exact() && self.limit != 0
     }
 
     /// A slot for `centroid` whose range starts where the values of the one `below` should end.

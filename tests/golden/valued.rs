@@ -1,10 +1,12 @@
 //! The families that hold numbers, bits and places.
 
+use std::ops::Range;
+
 use sketchlet::geo::{Latitude, Longitude, Position};
 use sketchlet::heapless::String;
 use sketchlet::{Bitmap, GeoIndex, Histogram, SparseArray, TDigest};
 
-use crate::{KEYS, assert_near, golden};
+use crate::{KEYS, assert_near, golden, stored};
 
 #[test]
 fn histogram() {
@@ -16,15 +18,43 @@ fn histogram() {
     }
 }
 
+/// Where centroids fall is tuning, so the stored digest is not compared with a fresh one.
 #[test]
 fn t_digest() {
-    let stages = golden!("t-digest", TDigest::<40>::new(), |digest, key| {
-        digest.add((key * 7 % KEYS) as f64 - 0.5, 2).unwrap();
-    });
-    for (digest, keys) in stages.iter().zip([KEYS, 2 * KEYS]) {
+    let add_keys = |digest: &mut TDigest<40>, keys: Range<u64>| {
+        keys.for_each(|key| digest.add((key * 7 % KEYS) as f64 - 0.5, 2).unwrap());
+    };
+    let encoded = |digest: &TDigest<40>| {
+        let mut bytes = vec![0; digest.encoded_len()];
+        digest.encode(&mut bytes).unwrap();
+        bytes
+    };
+    let mut fresh = TDigest::new();
+    add_keys(&mut fresh, 0..KEYS);
+    let bytes = stored("t-digest", &encoded(&fresh));
+    let opened = TDigest::<40>::decode(&bytes).unwrap();
+    assert_eq!(encoded(&opened), bytes, "it is written in another way");
+
+    // Worked out from the file, by the rule in `docs/format/t-digest.md`.
+    let pinned = [
+        (0.01, 1.5),
+        (0.25, 73.75),
+        (0.5, 148.75),
+        (0.75, 223.75),
+        (0.9, 268.75),
+    ];
+    for (q, value) in pinned {
+        assert!((opened.quantile(q).unwrap() - value).abs() < 1e-6, "{q}");
+    }
+
+    let mut continued = opened.clone();
+    add_keys(&mut continued, KEYS..2 * KEYS);
+    for (digest, keys) in [(opened, KEYS), (continued, 2 * KEYS)] {
         assert_eq!(digest.count(), 2 * keys);
         assert_eq!((digest.min(), digest.max()), (Some(-0.5), Some(298.5)));
+        assert!((digest.mean().unwrap() - 149.0).abs() < 1e-9);
         assert_near(digest.quantile(0.9).unwrap() as u64, 269, 0.03);
+        assert_near(digest.rank(149.0).unwrap(), keys, 0.03);
     }
 }
 

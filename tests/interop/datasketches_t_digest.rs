@@ -1,7 +1,7 @@
 use sketchlet::interop::Format;
 use sketchlet::{Error, HeapTDigest, Result, TDigest};
 
-use crate::common::Rng;
+use crate::common::{Rng, assert_close};
 use crate::support::{assert_malformed, check_damage, encoded, hex, patched, samples};
 
 type Digest = TDigest<255>;
@@ -71,6 +71,26 @@ fn an_exact_digest_comes_back_exact_even_at_its_longest() {
 }
 
 #[test]
+fn k_leaves_java_room_for_every_centroid() {
+    for (slots, distinct, copies, k) in [
+        (255, 88, 3, 127),
+        (255, 89, 3, 129),
+        (255, 255, 2, 250),
+        (30, 30, 9, 40),
+        (4096, 4096, 3, 6139),
+    ] {
+        let mut digest = HeapTDigest::new(slots).unwrap();
+        (1..=distinct).for_each(|value| digest.add(value.into(), copies).unwrap());
+        let bytes = digest.to_datasketches_bytes();
+        let centroids = u32::from_le_bytes(bytes[8..12].try_into().unwrap());
+        assert_eq!(u16::from_le_bytes([bytes[3], bytes[4]]), k);
+        assert!(centroids <= 2 * u32::from(k) + 10);
+        let copy = HeapTDigest::decode_datasketches(&bytes).unwrap();
+        assert!(copy.centroids().eq(digest.centroids()));
+    }
+}
+
+#[test]
 fn digests_read_back_and_survive_damage() {
     let mut rng = Rng(1);
     for len in [1, 2, 40, 20_000] {
@@ -115,6 +135,8 @@ fn heavy_end_centroids_keep_the_stated_extremes() {
         let digest = Digest::decode_datasketches(&bytes).unwrap();
         assert_eq!((digest.min(), digest.max()), (Some(0.0), Some(9.0)));
         assert_eq!(digest.count(), count);
+        let sum = 45.0 + buffer.iter().sum::<f64>();
+        assert_close(digest.mean().unwrap(), sum / count as f64);
     }
 }
 

@@ -7,7 +7,8 @@ use crate::{Small, filled, log_normal};
 /// their middles, at ranks 6.5 and 16.5, the curve rises by 2 a rank.
 fn ramp(value: impl Fn(f64) -> f64) -> Small {
     let mut digest = Small::new();
-    let centroids = [(value(20.0), 11), (value(40.0), 11)];
+    let centroids = [(19.0, 1), (20.0, 10), (40.0, 10), (41.0, 1)];
+    let centroids = centroids.map(|(mean, weight)| (value(mean), weight));
     digest
         .merge_centroids(value(19.0), value(41.0), centroids)
         .unwrap();

@@ -4,8 +4,9 @@ mod accuracy;
 #[path = "../common/mod.rs"]
 mod common;
 mod curve;
+mod gaps;
 
-use common::{Rng, body_of, check_encoding, proptest_config, varint, with_body};
+use common::{Rng, assert_close, body_of, check_encoding, proptest_config, varint, with_body};
 use proptest::prelude::*;
 use sketchlet::t_digest::{BorrowedTDigest, Slot};
 use sketchlet::{Error, TDigest};
@@ -199,12 +200,13 @@ fn foreign_centroids_get_exact_ends_and_are_checked() {
         .map(|c| (c.mean(), c.weight(), c.is_exact()));
     let expected = [
         (1.0, 1, true),
-        (2.0, 2, false),
+        (2.5, 2, false),
         (5.0, 1, true),
-        (8.0, 3, false),
+        (8.0 + (8.0 / 3.0 - 3.0), 3, false),
         (9.0, 1, true),
     ];
     assert!(parts.eq(expected));
+    assert_close(digest.mean().unwrap(), 43.0 / 8.0);
 
     let before = digest.clone();
     for bad in [
