@@ -15,7 +15,7 @@ use super::centroid::to_float;
 const SLOTS_A_GAP: usize = 8;
 
 /// A gap stands out if evenly spread values would leave one like it once in 2^this spaces.
-const SURPRISE: u64 = 24;
+const SURPRISE: u64 = 32;
 
 /// How much a gap deserves its slots, from 0 for not at all.
 type Grade = u64;

@@ -15,8 +15,13 @@ use crate::storage::{Storage, StorageMut};
 /// in the tails. The count, the minimum and the maximum stay exact, and quantiles never decrease.
 /// A slot takes 32 bytes; the default, 255 of them, fits in 8 KiB.
 ///
-/// The error is small in practice, but no t-digest bounds it for every input, and it depends on the
-/// order of the values. For a guarantee, use a [`Histogram`](crate::Histogram).
+/// No quantile falls in a clear gap between the values, such as that between fast and slow requests,
+/// and the rank there is exact. With 255 slots, a gap is clear if it is wider than 1/31 of the range,
+/// or if one edge is more than twice the other in values of one sign that span up to nine decades.
+/// `docs/quantiles.md` has the rule for any size.
+///
+/// Elsewhere the error is small in practice, but no t-digest bounds it for every input, and it
+/// depends on the order of the values. For a guarantee, use a [`Histogram`](crate::Histogram).
 ///
 /// ```
 /// use sketchlet::TDigest;
