@@ -96,3 +96,25 @@ fn what_is_no_finite_number_is_refused() {
     sketchlet("quantiles -q 99").refused(WRONG_CALL, &["99%"]);
     sketchlet("quantiles -f 1,2").refused(WRONG_CALL, &["one column"]);
 }
+
+#[test]
+fn no_quantile_falls_between_fast_and_slow_requests() {
+    let mut rng = Rng(4);
+    let records = Vec::from_iter((0..20_000).map(|request| {
+        let base = if request % 20 == 7 { 29_900 } else { 100 };
+        format!("home {}", f64::from(base) + rng.below(200_000) as f64 / 1e3)
+    }));
+    let asked = "-q0.5,0.949,0.95,0.95001,0.951";
+    for by in ["", " --by 1"] {
+        let call = || sketchlet(&format!("quantiles -f 2{by}")).arg(asked);
+        let saved = |part| call().arg("--save=-").input(lines(part)).bytes();
+        let parts = Vec::from_iter(records.chunks(5000).flat_map(saved));
+        let whole = call().input(lines(&records)).text();
+        for answer in [whole, sketchlet("merge -").input(parts).text()] {
+            let found = values(&answer.replace("home\t", ""));
+            let (fast, slow) = found.split_at(3);
+            assert!(fast.iter().all(|&value| value < 300.0), "{answer}");
+            assert!(slow.iter().all(|&value| value >= 29_900.0), "{answer}");
+        }
+    }
+}
