@@ -42,48 +42,70 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
-// The groups are layers: no module imports from a later group, and no family imports another.
-mod bounds;
-mod counter;
-mod error;
-mod fingerprint;
-mod math;
-mod simd;
-pub mod storage;
-
-pub mod hash;
-mod key;
-pub mod size;
-mod stored_key;
+// A folder answers one question. The groups are private, and their public modules are the root's.
+mod base {
+    pub(crate) mod bounds;
+    pub(crate) mod counter;
+    pub(crate) mod error;
+    pub(crate) mod math;
+    pub(crate) mod pane;
+    pub(crate) mod simd;
+    pub mod storage;
+}
+mod keys {
+    pub(crate) mod fingerprint;
+    pub mod hash;
+    pub(crate) mod key;
+    pub(crate) mod stored_key;
+}
 pub mod wire;
 
-pub mod bitmap;
-pub mod block_bloom;
-pub mod bloom;
-pub mod count_min;
-pub mod cuckoo;
-pub mod exa_log_log;
-pub mod geo;
-pub mod histogram;
-pub mod hll;
-pub mod sparse_array;
-pub mod t_digest;
-pub mod top_k;
-
+mod distinct {
+    pub mod exa_log_log;
+    pub mod hll;
+    pub mod running;
+}
+mod frequency {
+    pub mod count_min;
+    pub mod spread;
+    pub mod top_k;
+}
+mod membership {
+    pub mod block_bloom;
+    pub mod bloom;
+    pub mod cuckoo;
+    pub mod scalable_bloom;
+}
+mod quantile {
+    pub mod histogram;
+    pub mod t_digest;
+}
+mod exact {
+    pub mod bitmap;
+    pub mod geo;
+    pub mod sparse_array;
+}
 #[cfg(any(target_has_atomic = "32", feature = "portable-atomic"))]
-pub mod atomic;
-#[cfg(any(target_has_atomic = "64", feature = "portable-atomic"))]
-pub mod rate_limiter;
-#[cfg(any(target_has_atomic = "64", feature = "portable-atomic"))]
-pub mod recent;
-pub mod running;
-pub mod scalable_bloom;
-pub mod spread;
-#[cfg(any(target_has_atomic = "64", feature = "portable-atomic"))]
-mod time;
-pub mod window;
-
+mod concurrent {
+    pub mod atomic;
+}
+mod time {
+    #[cfg(any(target_has_atomic = "64", feature = "portable-atomic"))]
+    pub(crate) mod gate;
+    #[cfg(any(target_has_atomic = "64", feature = "portable-atomic"))]
+    pub mod rate_limiter;
+    #[cfg(any(target_has_atomic = "64", feature = "portable-atomic"))]
+    pub mod recent;
+    pub mod window;
+}
 pub mod interop;
+pub mod size;
+
+pub use base::storage;
+#[cfg(any(target_has_atomic = "32", feature = "portable-atomic"))]
+pub use concurrent::*;
+pub use keys::hash;
+pub use {distinct::*, exact::*, frequency::*, membership::*, quantile::*, time::*};
 
 #[cfg(doctest)]
 mod manual;
@@ -101,6 +123,9 @@ pub use atomic::{
     HeapAtomicBitmap, HeapAtomicBlockBloomFilter, HeapAtomicBloomFilter, HeapAtomicCountMin,
     HeapAtomicExaLogLog, HeapAtomicHistogram, HeapAtomicHyperLogLog,
 };
+pub use base::bounds::{Bounds, Confidence};
+pub use base::counter::Counter;
+pub use base::error::{Error, Result};
 pub use bitmap::Bitmap;
 #[cfg(feature = "alloc")]
 pub use bitmap::HeapBitmap;
@@ -110,15 +135,12 @@ pub use block_bloom::HeapBlockBloomFilter;
 pub use bloom::BloomFilter;
 #[cfg(feature = "alloc")]
 pub use bloom::HeapBloomFilter;
-pub use bounds::{Bounds, Confidence};
 pub use count_min::CountMin;
 #[cfg(feature = "alloc")]
 pub use count_min::HeapCountMin;
-pub use counter::Counter;
 pub use cuckoo::CuckooFilter;
 #[cfg(feature = "alloc")]
 pub use cuckoo::HeapCuckooFilter;
-pub use error::{Error, Result};
 pub use exa_log_log::ExaLogLog;
 #[cfg(feature = "alloc")]
 pub use exa_log_log::HeapExaLogLog;
@@ -134,7 +156,8 @@ pub use histogram::Histogram;
 #[cfg(feature = "alloc")]
 pub use hll::HeapHyperLogLog;
 pub use hll::HyperLogLog;
-pub use key::Key;
+pub use keys::key::Key;
+pub use keys::stored_key::StoredKey;
 #[cfg(all(
     feature = "alloc",
     any(target_has_atomic = "64", feature = "portable-atomic")
@@ -159,7 +182,6 @@ pub use sparse_array::SparseArray;
 #[cfg(feature = "alloc")]
 pub use spread::HeapSpread;
 pub use spread::Spread;
-pub use stored_key::StoredKey;
 #[cfg(feature = "alloc")]
 pub use t_digest::HeapTDigest;
 pub use t_digest::TDigest;

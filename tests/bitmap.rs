@@ -97,8 +97,14 @@ fn what_is_past_the_capacity_is_refused() {
     assert!(bitmap.first_set(start..end).is_err());
     assert_eq!(bitmap.first_clear(16..), Ok(None));
     let longer = BitmapIn::from_bytes([0xff; 3]).unwrap();
-    assert_eq!(bitmap.or(&longer), Err(Error::SizeMismatch));
-    assert_eq!(bitmap.count_and(&longer), Err(Error::SizeMismatch));
+    assert!(matches!(
+        bitmap.or(&longer),
+        Err(Error::SizeMismatch { .. })
+    ));
+    assert!(matches!(
+        bitmap.count_and(&longer),
+        Err(Error::SizeMismatch { .. })
+    ));
     assert_eq!(bitmap.copy_from_bytes(longer.as_bytes()), Err(Error::Full));
     assert!(bitmap.is_empty());
 }
@@ -132,7 +138,10 @@ fn the_encoding_keeps_the_shared_rules() {
     assert_eq!(body_of(&bytes), bitmap.as_bytes());
     assert_eq!(bytes.len(), Bitmap::<BYTES>::MAX_ENCODED_LEN);
     assert_eq!(bytes.len(), bitmap.encoded_len());
-    assert_eq!(Bitmap::<300>::decode(&bytes), Err(Error::SizeMismatch));
+    assert!(matches!(
+        Bitmap::<300>::decode(&bytes),
+        Err(Error::SizeMismatch { .. })
+    ));
 }
 
 #[cfg(feature = "alloc")]

@@ -92,10 +92,10 @@ fn batches_match_single_calls_in_small_and_prefetched_tables() {
 fn a_merge_is_the_union_and_needs_one_size_and_seed() {
     let mut filter = filled::<40>(0..600);
     filter.merge(&filled::<40>(400..1000)).unwrap();
-    assert_eq!(
+    assert!(matches!(
         filter.merge(&filled::<41>(0..2000)),
-        Err(Error::SizeMismatch)
-    );
+        Err(Error::SizeMismatch { .. })
+    ));
     assert_eq!(filter, filled(0..1000));
 
     let [mut one, mut two] =
@@ -125,10 +125,10 @@ fn an_encoding_reads_back_and_refuses_damage() {
     assert_eq!(body_of(&bytes), filter.as_bytes());
     let copy = Filter::decode(&bytes).unwrap();
     assert!((0..1000).all(|key| copy.contains(key)));
-    assert_eq!(
+    assert!(matches!(
         BlockBloomFilter::<41>::decode(&bytes),
-        Err(Error::SizeMismatch)
-    );
+        Err(Error::SizeMismatch { .. })
+    ));
     for len in [0, 33] {
         let forged = with_body(&bytes, &vec![0; len]);
         assert!(matches!(

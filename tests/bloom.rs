@@ -52,14 +52,14 @@ fn a_refused_operation_changes_nothing() {
         filter.merge(&BloomFilter::<64, 3, _>::with_scheme(Seeded::new(2))),
         Err(Error::SeedMismatch)
     );
-    assert_eq!(
+    assert!(matches!(
         filter.merge(&BloomFilter::<64, 4, _>::with_scheme(Seeded::new(1))),
-        Err(Error::SizeMismatch)
-    );
-    assert_eq!(
+        Err(Error::SizeMismatch { .. })
+    ));
+    assert!(matches!(
         filter.merge(&BloomFilter::<68, 3, _>::with_scheme(Seeded::new(1))),
-        Err(Error::SizeMismatch)
-    );
+        Err(Error::SizeMismatch { .. })
+    ));
     assert_eq!(
         filter.insert_each(&[2, 3], &mut [false]),
         Err(Error::LengthMismatch)
@@ -109,10 +109,10 @@ fn a_decoded_filter_finds_every_key_and_damage_is_refused() {
     assert_eq!(bytes.len(), Thousand::new().encoded_len());
     let copy = Thousand::decode(&bytes).unwrap();
     assert!((0..1000).all(|key| copy.contains(key)));
-    assert_eq!(
+    assert!(matches!(
         BloomFilter::<{ size_of::<Thousand>() }, 6>::decode(&bytes),
-        Err(Error::SizeMismatch)
-    );
+        Err(Error::SizeMismatch { .. })
+    ));
 }
 
 #[cfg(feature = "alloc")]

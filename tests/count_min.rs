@@ -108,7 +108,10 @@ fn a_refused_operation_changes_nothing() {
     let reseeded = CountMin::<8, 2, u32, _>::with_scheme(Seeded::new(2));
     let reshaped = CountMin::<4, 4, u32, _>::with_scheme(Seeded::new(1));
     assert_eq!(sketch.merge(&reseeded), Err(Error::SeedMismatch));
-    assert_eq!(sketch.merge(&reshaped), Err(Error::SizeMismatch));
+    assert!(matches!(
+        sketch.merge(&reshaped),
+        Err(Error::SizeMismatch { .. })
+    ));
     assert_eq!(sketch.add_each(&[1, 2], &[1]), Err(Error::LengthMismatch));
     assert_eq!(
         sketch.estimate_each(&[1, 2], &mut [0]),
@@ -165,10 +168,10 @@ fn counters_are_read_by_any_type_that_holds_them() {
     wide.add(1, 2);
     let len = wide.encode(&mut buffer).unwrap();
     assert_eq!(narrow.decode_from(&buffer[..len]), Err(Error::Overflow));
-    assert_eq!(
+    assert!(matches!(
         CountMin::<32, 4, u64>::decode(&buffer[..len]),
-        Err(Error::SizeMismatch)
-    );
+        Err(Error::SizeMismatch { .. })
+    ));
 }
 
 #[cfg(feature = "alloc")]

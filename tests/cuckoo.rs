@@ -262,7 +262,7 @@ fn mismatches_are_refused() {
     ];
     let errors = [
         Error::SeedMismatch,
-        Error::SizeMismatch,
+        common::mismatch("buckets", 8, 9),
         Error::LengthMismatch,
         Error::LengthMismatch,
     ];
@@ -293,9 +293,14 @@ fn a_filter_survives_encoding_and_damage_is_refused() {
     let slots = filled::<25, u16>(0..80).slots().concat();
     let slots: Vec<u8> = slots.into_iter().flat_map(u16::to_le_bytes).collect();
     assert_eq!(body_of(&wide), [&[16], &slots[..]].concat());
-    let mismatch = Some(Error::SizeMismatch);
-    assert_eq!(CuckooFilter::<50, u8>::decode(&wide).err(), mismatch);
-    assert_eq!(CuckooFilter::<26, u8>::decode(&narrow).err(), mismatch);
+    assert_eq!(
+        CuckooFilter::<50, u8>::decode(&wide).err(),
+        Some(common::mismatch("bits a fingerprint", 8, 16))
+    );
+    assert_eq!(
+        CuckooFilter::<26, u8>::decode(&narrow).err(),
+        Some(common::mismatch("buckets", 26, 25))
+    );
     let gap = CuckooFilter::<1, u8>::decode(&with_body(&narrow, &[8, 1, 0, 1, 0]));
     assert!(matches!(gap, Err(Error::Malformed(_))));
 }

@@ -144,8 +144,14 @@ fn a_mismatched_merge_changes_nothing() {
     assert_eq!(target.merge(&reseeded), Err(Error::SeedMismatch));
     assert_eq!(target.merge_folded(&reseeded), Err(Error::SeedMismatch));
     assert_eq!(target.estimate_union([&reseeded]), Err(Error::SeedMismatch));
-    assert_eq!(target.merge_folded(&smaller), Err(Error::SizeMismatch));
-    assert_eq!(smaller.merge(&target), Err(Error::SizeMismatch));
+    assert!(matches!(
+        target.merge_folded(&smaller),
+        Err(Error::SizeMismatch { .. })
+    ));
+    assert!(matches!(
+        smaller.merge(&target),
+        Err(Error::SizeMismatch { .. })
+    ));
     assert!(target.is_empty());
 }
 

@@ -204,11 +204,14 @@ fn merging_and_draining_equal_recording_everything() {
     high.drain_into(&mut low).unwrap();
     assert!(high.is_empty());
     assert_eq!(low, filled((0..5000).chain(3000..9000)));
-    assert_eq!(low.drain_into(&mut Nanos::new()), Err(Error::SizeMismatch));
-    assert_eq!(
+    assert!(matches!(
+        low.drain_into(&mut Nanos::new()),
+        Err(Error::SizeMismatch { .. })
+    ));
+    assert!(matches!(
         low.merge(&Histogram::<1332, 7>::new()),
-        Err(Error::SizeMismatch)
-    );
+        Err(Error::SizeMismatch { .. })
+    ));
     assert_eq!(low.count(), 11_000);
 }
 
@@ -246,7 +249,10 @@ fn the_encoding_is_pinned_and_checked() {
             .entries()
             .eq(histogram.entries())
     );
-    assert_eq!(Nanos::decode(&bytes), Err(Error::SizeMismatch));
+    assert!(matches!(
+        Nanos::decode(&bytes),
+        Err(Error::SizeMismatch { .. })
+    ));
     for body in [&[180, 10, 6, 0, 1][..], &[180, 10, 6, 180, 10, 2]] {
         let refusal = Micros::<u32>::decode(&with_body(&bytes, body));
         assert!(matches!(refusal, Err(Error::Malformed(_))));

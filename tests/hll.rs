@@ -67,7 +67,10 @@ fn a_union_estimate_is_that_of_the_merge() {
     );
     let small = filled::<32>(0..500);
     assert_eq!(small.estimate_union([&small]), Ok(small.estimate()));
-    assert_eq!(a.estimate_union([&small]), Err(Error::SizeMismatch));
+    assert!(matches!(
+        a.estimate_union([&small]),
+        Err(Error::SizeMismatch { .. })
+    ));
 }
 
 #[test]
@@ -80,7 +83,10 @@ fn folding_gives_the_sketch_that_fewer_registers_would_have() {
     let mut folded = HyperLogLog::<64>::new();
     folded.merge_folded(&fine).unwrap();
     assert_eq!(folded, direct);
-    assert_eq!(fine.merge_folded(&folded), Err(Error::SizeMismatch));
+    assert!(matches!(
+        fine.merge_folded(&folded),
+        Err(Error::SizeMismatch { .. })
+    ));
 }
 
 #[test]
@@ -94,7 +100,10 @@ fn a_mismatched_merge_changes_nothing() {
     assert_eq!(target.merge(&seeded(2)), Err(Error::SeedMismatch));
     assert_eq!(target.merge_folded(&seeded(2)), Err(Error::SeedMismatch));
     let larger = HyperLogLog::<128, _>::with_scheme(Seeded::new(1));
-    assert_eq!(target.merge(&larger), Err(Error::SizeMismatch));
+    assert!(matches!(
+        target.merge(&larger),
+        Err(Error::SizeMismatch { .. })
+    ));
     assert_eq!(target, seeded(1));
 }
 
@@ -189,10 +198,10 @@ fn decoding_names_what_differs() {
         .unwrap();
     let bytes = &buffer[..len];
     assert_eq!(HyperLogLog::<64>::decode(bytes), Err(Error::SeedMismatch));
-    assert_eq!(
+    assert!(matches!(
         HyperLogLog::<32, Standard<7>>::decode(bytes),
-        Err(Error::SizeMismatch)
-    );
+        Err(Error::SizeMismatch { .. })
+    ));
     let mut keyed = HyperLogLog::<64, _>::with_scheme(SipKeyed::new([7; 16]));
     assert_eq!(keyed.decode_from(bytes), Err(Error::SchemeMismatch));
     assert_eq!(

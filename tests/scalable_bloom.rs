@@ -136,7 +136,11 @@ fn a_decoded_filter_goes_on_as_the_original_and_damage_is_refused() {
         ScalableBloomFilter::<600, 10, 101>::decode(&bytes).err(),
         ScalableBloomFilter::<100, 10, 100>::decode(&bytes).err(),
     ];
-    let errors = [Error::SizeMismatch, Error::SizeMismatch, Error::Full];
+    let errors = [
+        common::mismatch("keys in the first layer", 11, 10),
+        common::mismatch("queries a false positive", 101, 100),
+        Error::Full,
+    ];
     assert_eq!(outcomes, errors.map(Some));
 }
 

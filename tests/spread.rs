@@ -114,7 +114,10 @@ fn refused_calls_change_nothing() {
     larger.insert("ann", "bob").unwrap();
     assert_eq!(sketch.insert("alice", "bob"), Err(Error::KeyTooLong));
     assert_eq!(sketch.merge(&reseeded), Err(Error::SeedMismatch));
-    assert_eq!(sketch.merge(&larger), Err(Error::SizeMismatch));
+    assert!(matches!(
+        sketch.merge(&larger),
+        Err(Error::SizeMismatch { .. })
+    ));
     assert_eq!(sketch, seeded(1));
 }
 
@@ -156,10 +159,10 @@ fn a_large_heap_sketch_of_text_keys_stays_off_the_stack() {
             HeapSpread::<u32>::decode(&bytes),
             Err(Error::KeyTypeMismatch)
         );
-        assert_eq!(
+        assert!(matches!(
             HeapSpread::<Vec<u8>, 32>::decode(&bytes),
-            Err(Error::SizeMismatch)
-        );
+            Err(Error::SizeMismatch { .. })
+        ));
         assert_eq!(
             HeapSpread::<String<3>>::decode(&bytes),
             Err(Error::KeyTooLong)

@@ -177,10 +177,10 @@ fn a_mismatched_merge_changes_nothing() {
         sketch.merge(&TopK::<u8, 2, u32, _>::with_scheme(Seeded::new(2))),
         Err(Error::SeedMismatch)
     );
-    assert_eq!(
+    assert!(matches!(
         sketch.merge(&TopK::<u8, 3, u32, _>::with_scheme(Seeded::new(1))),
-        Err(Error::SizeMismatch)
-    );
+        Err(Error::SizeMismatch { .. })
+    ));
     assert_eq!(sketch, before);
 }
 

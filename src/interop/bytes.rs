@@ -1,6 +1,6 @@
 //! Writing and reading that every foreign format shares.
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::wire::{Reader, Writer};
 
 /// The length of what `write` writes.

@@ -1,11 +1,11 @@
 //! The serialized form of Apache DataSketches' HLL sketch.
 
 use super::{DataSketches, bytes, registers};
-use crate::error::{Error, Result, ensure};
+use crate::base::error::{Error, Result, ensure, ensure_same};
+use crate::base::math::remix;
 use crate::hll::placement::{Placement, index};
+use crate::hll::size::{MAX_REGISTERS, MIN_REGISTERS};
 use crate::hll::{HyperLogLog, HyperLogLogIn};
-use crate::math::remix;
-use crate::size::limits::{MAX_REGISTERS, MIN_REGISTERS};
 use crate::storage::{Storage, StorageMut};
 use crate::wire::{Reader, Writer};
 
@@ -66,7 +66,7 @@ impl<S: StorageMut<Cell = u8>> HyperLogLogIn<S, DataSketches> {
     pub fn decode_datasketches_from(&mut self, bytes: &[u8]) -> Result<()> {
         let image = Image::open(bytes)?;
         let target = self.registers.cells_mut();
-        ensure(image.registers == target.len(), Error::SizeMismatch)?;
+        ensure_same("registers", target.len(), image.registers)?;
         registers::replace(target, |target| image.read(target))
     }
 }

@@ -1,9 +1,9 @@
 //! The serialized form of Apache DataSketches' t-digest.
 
 use super::bytes;
-use crate::error::{Error, Result, ensure};
-use crate::size::t_digest::MIN_T_DIGEST_SLOTS;
+use crate::base::error::{Error, Result, ensure};
 use crate::storage::{Storage, StorageMut};
+use crate::t_digest::size::MIN_T_DIGEST_SLOTS;
 use crate::t_digest::{Centroid, Slot, TDigest, TDigestIn};
 use crate::wire::{Reader, Writer};
 
@@ -96,7 +96,7 @@ impl crate::t_digest::HeapTDigest {
     /// # Errors
     /// As [`decode_datasketches_from`](Self::decode_datasketches_from).
     pub fn decode_datasketches(bytes: &[u8]) -> Result<Self> {
-        use crate::size::t_digest::MAX_T_DIGEST_SLOTS;
+        use crate::t_digest::size::MAX_T_DIGEST_SLOTS;
 
         let k = usize::from(Header::read(&mut Reader::new(bytes))?.k);
         let mut digest = Self::new((2 * k + 1).clamp(MIN_T_DIGEST_SLOTS, MAX_T_DIGEST_SLOTS))?;

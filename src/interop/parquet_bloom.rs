@@ -1,9 +1,9 @@
 //! A Bloom filter as a Parquet file stores it: a Thrift header, and then the blocks.
 
 use super::{Parquet, bytes};
+use crate::base::error::{Error, Result, ensure};
+use crate::block_bloom::size::MAX_BLOCKS;
 use crate::block_bloom::{Block, BlockBloomFilter, BlockBloomFilterIn};
-use crate::error::{Error, Result, ensure};
-use crate::size::block_bloom::MAX_BLOCKS;
 use crate::storage::{Storage, StorageMut};
 use crate::wire::{self, Reader, Writer};
 

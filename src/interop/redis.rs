@@ -4,7 +4,7 @@ use super::registers;
 use crate::hash::{ConstScheme, Digest, Scheme, SchemeKind, sealed};
 use crate::hll::RegisterScheme;
 use crate::hll::placement::Placement;
-use crate::key::Key;
+use crate::keys::key::Key;
 
 pub(super) const REGISTERS: usize = 1 << INDEX_BITS;
 const INDEX_BITS: u32 = 14;

@@ -2,7 +2,7 @@
 
 use super::redis::REGISTERS;
 use super::{Redis, bytes, registers};
-use crate::error::{Error, Result, ensure};
+use crate::base::error::{Error, Result, ensure};
 use crate::hll::placement::Placement;
 use crate::hll::{HyperLogLog, HyperLogLogIn};
 use crate::storage::{Storage, StorageMut};

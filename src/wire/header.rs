@@ -1,7 +1,7 @@
 //! The bytes before a sketch's body.
 
 use super::{CHECKSUM_LEN, Identity, MAGIC, Reader, VERSION, Writer, checksum};
-use crate::error::{Error, Result, ensure};
+use crate::base::error::{Error, Result, ensure};
 use crate::hash::SchemeKind;
 
 /// The kind of sketch that some bytes hold.

@@ -12,7 +12,7 @@ pub use header::{Family, Header};
 pub(crate) use reader::Reader;
 pub(crate) use writer::Writer;
 
-use crate::error::{Error, Result, ensure};
+use crate::base::error::{Error, Result, ensure, ensure_same};
 use crate::hash::{Scheme, SchemeKind};
 
 const MAGIC: u8 = 0xc5;
@@ -142,7 +142,7 @@ pub(crate) fn open(bytes: &[u8], expected: Identity) -> Result<Reader<'_>> {
 /// Stores decoded cells that are plain bytes, if they are as many as the target's.
 #[inline(always)]
 pub(crate) fn copy_into(target: &mut [u8], cells: &[u8]) -> Result<()> {
-    ensure(target.len() == cells.len(), Error::SizeMismatch)?;
+    ensure_same("bytes", target.len(), cells.len())?;
     target.copy_from_slice(cells);
     Ok(())
 }

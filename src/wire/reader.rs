@@ -1,7 +1,7 @@
 //! Reads from bytes that are not trusted.
 
-use crate::counter::Counter;
-use crate::error::{Error, Result, ensure};
+use crate::base::counter::Counter;
+use crate::base::error::{Error, Result, ensure};
 
 /// Takes values off the front of some bytes. Clone it to check a body before a second pass stores it.
 #[derive(Clone, Debug)]

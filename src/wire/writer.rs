@@ -1,6 +1,6 @@
 //! Writes into a caller's buffer.
 
-use crate::counter::Counter;
+use crate::base::counter::Counter;
 
 /// Appends bytes to a buffer. Those that do not fit are counted and dropped, so a writer over an
 /// empty buffer measures.

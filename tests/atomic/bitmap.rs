@@ -47,9 +47,18 @@ fn refusals_change_nothing_and_borrowed_cells_are_cleared() {
         );
         assert_eq!(shared.set(0, true), Ok(false));
         assert!(shared.set_all(&[1, 16, 2], true).is_err());
-        assert_eq!(shared.merge(&other), Err(Error::SizeMismatch));
-        assert_eq!(shared.snapshot_into(&mut other), Err(Error::SizeMismatch));
-        assert_eq!(shared.drain_into(&mut other), Err(Error::SizeMismatch));
+        assert!(matches!(
+            shared.merge(&other),
+            Err(Error::SizeMismatch { .. })
+        ));
+        assert!(matches!(
+            shared.snapshot_into(&mut other),
+            Err(Error::SizeMismatch { .. })
+        ));
+        assert!(matches!(
+            shared.drain_into(&mut other),
+            Err(Error::SizeMismatch { .. })
+        ));
         assert_eq!((shared.count(), other.count()), (1, 0));
     }
 }

@@ -15,7 +15,7 @@ use crate::race;
 /// One suite for both layouts. `$small` is a seeded inline filter, and `$other` builds a plain one
 /// from a multiple of its size and a seed.
 macro_rules! suite {
-    ($layout:ident, $shared:ty, $plain:ty, $small:ty, $other:expr) => {
+    ($layout:ident, $shared:ty, $plain:ty, $small:ty, $other:expr, $mismatch:expr) => {
         mod $layout {
             use super::*;
 
@@ -97,7 +97,7 @@ macro_rules! suite {
                 shared.insert("ours");
                 let before = shared.snapshot();
                 assert!(before.contains("ours"));
-                let cases = [(1, 2, Error::SeedMismatch), (2, 1, Error::SizeMismatch)];
+                let cases = [(1, 2, Error::SeedMismatch), (2, 1, $mismatch)];
                 for (scale, seed, error) in cases {
                     let mut other = $other(scale, Seeded::new(seed));
                     other.insert("theirs");
@@ -122,14 +122,16 @@ suite!(
     HeapAtomicBloomFilter,
     HeapBloomFilter,
     AtomicBloomFilter<64, 3, Seeded>,
-    |scale: usize, seed| HeapBloomFilter::with_scheme(64 * scale, 3, seed).unwrap()
+    |scale: usize, seed| HeapBloomFilter::with_scheme(64 * scale, 3, seed).unwrap(),
+    crate::common::mismatch("bytes", 64, 128)
 );
 suite!(
     split_block,
     HeapAtomicBlockBloomFilter,
     HeapBlockBloomFilter,
     AtomicBlockBloomFilter<3, Seeded>,
-    |scale: usize, seed| HeapBlockBloomFilter::with_scheme(3 * scale, seed).unwrap()
+    |scale: usize, seed| HeapBlockBloomFilter::with_scheme(3 * scale, seed).unwrap(),
+    crate::common::mismatch("blocks", 3, 6)
 );
 
 #[test]

@@ -32,8 +32,14 @@ fn only_a_sketch_of_the_same_seed_and_size_is_drained_into() {
     let mut reseeded = ExaLogLog::<32, _>::with_scheme(Seeded::new(2));
     let mut larger = ExaLogLog::<64, _>::with_scheme(Seeded::new(1));
     assert_eq!(shared.drain_into(&mut reseeded), Err(Error::SeedMismatch));
-    assert_eq!(shared.snapshot_into(&mut larger), Err(Error::SizeMismatch));
-    assert_eq!(shared.merge(&larger), Err(Error::SizeMismatch));
+    assert!(matches!(
+        shared.snapshot_into(&mut larger),
+        Err(Error::SizeMismatch { .. })
+    ));
+    assert!(matches!(
+        shared.merge(&larger),
+        Err(Error::SizeMismatch { .. })
+    ));
     assert!(reseeded.is_empty() && larger.is_empty());
 
     let mut target = shared.snapshot();

@@ -60,7 +60,10 @@ fn another_seed_or_size_is_refused_and_changes_nothing() {
     let shared = AtomicHyperLogLog::<64, _>::with_scheme(Seeded::new(1));
     shared.insert("ours");
     let before = shared.snapshot();
-    for (registers, seed, error) in [(64, 2, Error::SeedMismatch), (128, 1, Error::SizeMismatch)] {
+    for (registers, seed, error) in [
+        (64, 2, Error::SeedMismatch),
+        (128, 1, crate::common::mismatch("registers", 64, 128)),
+    ] {
         let mut other = HeapHyperLogLog::with_scheme(registers, Seeded::new(seed)).unwrap();
         other.insert("theirs");
         let untouched = other.clone();

@@ -326,7 +326,10 @@ fn an_encoding_is_checked_and_keeps_a_supplied_secret_to_itself() {
         Some(Error::SchemeMismatch)
     );
     let other_quota = RateLimiter::<64, 11, 100, _>::with_scheme(SipKeyed::new(secret));
-    assert_eq!(other_quota.decode_from(&bytes), Err(Error::SizeMismatch));
+    assert!(matches!(
+        other_quota.decode_from(&bytes),
+        Err(Error::SizeMismatch { .. })
+    ));
 }
 
 #[test]

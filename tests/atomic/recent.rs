@@ -160,10 +160,10 @@ fn an_encoding_is_checked() {
             (0..50).for_each(|key| _ = filter.insert(key, key << key));
         },
     );
-    assert_eq!(
+    assert!(matches!(
         seeded(100, 0.01, 71, 3).decode_from(&bytes),
-        Err(Error::SizeMismatch)
-    );
+        Err(Error::SizeMismatch { .. })
+    ));
     assert_eq!(
         seeded(100, 0.01, 70, 4).decode_from(&bytes),
         Err(Error::SeedMismatch)

@@ -225,3 +225,7 @@ pub fn check_encoding<T: Clone + PartialEq + Debug>(
 /// Stands for a shared sketch, which is neither cloned nor compared, in [`check_encoding`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Encoded(pub Vec<u8>);
+
+pub fn mismatch(of: &'static str, ours: u64, theirs: u64) -> Error {
+    Error::SizeMismatch { of, ours, theirs }
+}

@@ -145,7 +145,7 @@ fn malformed_sketches_are_refused_with_their_cause() {
         assert_eq!(Sketch::decode_datasketches(&bytes), Err(error));
     }
     let larger = HyperLogLog::<32, DataSketches>::decode_datasketches(&list);
-    assert_eq!(larger, Err(Error::SizeMismatch));
+    assert!(matches!(larger, Err(Error::SizeMismatch { .. })));
 }
 
 #[test]

@@ -105,7 +105,10 @@ fn every_form_reads_a_filter_of_its_own_size() {
     borrowed.decode_parquet_from(&bytes).unwrap();
     assert_eq!(borrowed.as_bytes(), filter.as_bytes());
     let larger = filter_of(8, ["a"]).to_parquet_bytes().unwrap();
-    assert_eq!(Inline::decode_parquet(&larger), Err(Error::SizeMismatch));
+    assert!(matches!(
+        Inline::decode_parquet(&larger),
+        Err(Error::SizeMismatch { .. })
+    ));
     let native = HeapBlockBloomFilter::decode(&filter.to_bytes());
     assert_eq!(native, Err(Error::SchemeMismatch));
 }

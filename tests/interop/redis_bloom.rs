@@ -189,7 +189,10 @@ fn filters_of_one_layer_merge_into_the_bits_of_both_streams() {
     let before = union.clone();
     assert_eq!(union.merge(&part(800, 1200)), Err(Error::Full));
     let other_shape = filter_of(GROWING, &[]);
-    assert_eq!(union.merge(&other_shape), Err(Error::SizeMismatch));
+    assert!(matches!(
+        union.merge(&other_shape),
+        Err(Error::SizeMismatch { .. })
+    ));
     let grown = filter_of(GROWING, &users(0, 200));
     assert!(matches!(union.merge(&grown), Err(Error::InvalidSize(_))));
     assert_eq!(union, before);

@@ -282,7 +282,10 @@ fn the_encoding_is_pinned_and_checked() {
         body_of(&bytes),
         [vec![30], entry(-1.0, 3), entry(2.5, 5)].concat()
     );
-    assert_eq!(TDigest::<31>::decode(&bytes), Err(Error::SizeMismatch));
+    assert!(matches!(
+        TDigest::<31>::decode(&bytes),
+        Err(Error::SizeMismatch { .. })
+    ));
 
     let decode = |entries: &[(f64, u64)]| {
         let entries = entries.iter().flat_map(|&(mean, code)| entry(mean, code));

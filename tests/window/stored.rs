@@ -35,7 +35,7 @@ fn the_encoding_is_pinned_and_checked() {
         window.view(93).last(1).merged()
     );
     let refusal = Users::<u32>::new().decode_from(&bytes, &mut scratch);
-    assert_eq!(refusal, Err(Error::SizeMismatch));
+    assert!(matches!(refusal, Err(Error::SizeMismatch { .. })));
 
     let mut target = Users::<u16>::new();
     target.at(7).unwrap().insert("eve");
@@ -173,7 +173,7 @@ mod heap {
         assert_eq!(hits.view(99).total(), hits.view(99).span().ticks());
         assert_eq!(hits.to_bytes(), bytes);
         let wider = HeapWindow::<HeapCountMin, u32>::decode(bytes);
-        assert_eq!(wider.err(), Some(Error::SizeMismatch));
+        assert!(matches!(wider.err(), Some(Error::SizeMismatch { .. })));
         let other = HeapWindow::<HeapHyperLogLog, u16>::decode(bytes);
         assert_eq!(other.err(), Some(Error::FamilyMismatch));
     }
@@ -201,12 +201,12 @@ mod heap {
         hits.at(0).unwrap().add(0, 1);
         *hits.at(10).unwrap() = pane(8);
         let before = hits.clone();
-        assert_eq!(
+        assert!(matches!(
             hits.decode_from(&empty, &mut pane(4)),
-            Err(Error::SizeMismatch)
-        );
+            Err(Error::SizeMismatch { .. })
+        ));
         assert_eq!(hits, before);
         let unlike = HeapWindow::<HeapCountMin>::decode(&hits.to_bytes());
-        assert_eq!(unlike.err(), Some(Error::SizeMismatch));
+        assert!(matches!(unlike.err(), Some(Error::SizeMismatch { .. })));
     }
 }

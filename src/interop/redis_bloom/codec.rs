@@ -4,7 +4,7 @@ use core::iter::once;
 
 use super::layout::Dump;
 use super::{Growable, RedisBloomFilterIn, RedisBloomView};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::storage::Storage;
 use crate::wire;
 

@@ -5,7 +5,7 @@ use alloc::{boxed::Box, vec::Vec};
 
 use super::layout::{LAYER_LEN, SUMMARY_LEN};
 use super::{RedisBloomFilterIn, Reserve};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::storage::StorageMut;
 
 /// A RedisBloom filter that can grow to `BYTES` bytes, inline. The methods are on

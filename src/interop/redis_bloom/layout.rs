@@ -1,7 +1,7 @@
 //! A dump is a [`Summary`], a [`Layer`] for each layer, and then the layers' bits, oldest first.
 
 use super::logarithm::ln;
-use crate::error::{Error, Result, ensure};
+use crate::base::error::{Error, Result, ensure};
 use crate::interop::bytes::{self, read_f64, read_u32, read_u64};
 use crate::wire::{Reader, Writer};
 

@@ -4,8 +4,8 @@ use core::fmt;
 
 use super::Growable;
 use super::layout::{self, Dump, Hash, LAYER_LEN, Layer, SUMMARY_LEN, Summary, TIGHTENING};
-use crate::error::{Error, Result, ensure};
-use crate::simd;
+use crate::base::error::{Error, Result, ensure, ensure_same};
+use crate::base::simd;
 use crate::storage::Storage;
 
 /// RedisBloom's Bloom filter, scaling or not. After the same keys in the same order it has the
@@ -130,8 +130,13 @@ impl<S: Growable> RedisBloomFilterIn<S> {
     /// over that capacity.
     pub fn merge(&mut self, other: &RedisBloomFilterIn<impl Storage<Cell = u8>>) -> Result<()> {
         let ((ours, our_bits), (theirs, their_bits)) = (self.only_layer()?, other.only_layer()?);
-        let shape = |layer: Layer| (layer.rate, layer.capacity, layer.bits, layer.hashes);
-        ensure(shape(ours) == shape(theirs), Error::SizeMismatch)?;
+        ensure_same("keys of capacity", ours.capacity, theirs.capacity)?;
+        ensure_same("bits", ours.bits, theirs.bits)?;
+        ensure_same("hashes", ours.hashes, theirs.hashes)?;
+        ensure(
+            ours.rate == theirs.rate,
+            Error::OutOfRange("only filters of one error rate merge"),
+        )?;
         let ones = simd::bits::count_combined(our_bits, their_bits, |a, b| a | b);
         // A filter that has all of the union's bits has also counted its keys.
         let keys = match [our_bits, their_bits].map(|bits| simd::bits::count_ones(bits) == ones) {

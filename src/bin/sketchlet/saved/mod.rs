@@ -121,11 +121,13 @@ pub fn describe(summaries: &[Summary]) -> String {
 fn explain(error: Error, ours: &dyn Sketch, theirs: &dyn Sketch) -> anyhow::Error {
     let consequence = match (error, ours.kind()) {
         (Error::SchemeMismatch, _) => "; they hash keys differently, and no conversion exists",
-        (Error::SizeMismatch, Kind::Distinct) => "; --fold merges them at the lower precision",
+        (Error::SizeMismatch { .. }, Kind::Distinct) => {
+            "; --fold merges them at the lower precision"
+        }
         (Error::FamilyMismatch, Kind::Filter) => {
             "; files of `dedup` merge if every run had no --capacity, or stayed within the same one"
         }
-        (Error::SizeMismatch | Error::FamilyMismatch, _) => "",
+        (Error::SizeMismatch { .. } | Error::FamilyMismatch, _) => "",
         _ => return error.into(),
     };
     let (ours, theirs) = (ours.describe(), theirs.describe());

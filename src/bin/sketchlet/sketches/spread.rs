@@ -18,14 +18,14 @@ pub type Spread<K> = HeapSpread<K, REGISTERS, Seeded>;
 pub fn decode(bytes: &[u8], scheme: Seeded) -> sketchlet::Result<Box<dyn Sketch>> {
     fn with<K: Stored>(bytes: &[u8], scheme: Seeded) -> sketchlet::Result<Box<dyn Sketch>> {
         let decoded = match Spread::<K>::decode_with_scheme(bytes, scheme) {
-            Err(Error::SizeMismatch) => {
+            Err(Error::SizeMismatch { .. }) => {
                 HeapSpread::<K, LIBRARY_DEFAULT_REGISTERS, _>::decode_with_scheme(bytes, scheme)
                     .map(boxed)
             }
             decoded => decoded.map(boxed),
         };
         decoded.map_err(|error| match error {
-            Error::SizeMismatch => {
+            Error::SizeMismatch { .. } => {
                 Error::InvalidSize("the command reads spread sketches of 64 or 1024 registers")
             }
             other => other,

@@ -1,0 +1,111 @@
+//! Kernels over runs of bits. They are plain loops, which each back end vectorises at its width.
+
+use super::dispatch;
+
+/// The number of set bits.
+pub(crate) fn count_ones(bytes: &[u8]) -> u64 {
+    count_combined(bytes, bytes, |word, _| word)
+}
+
+/// The number of set bits in `combine(a, b)`, a bitwise operation on slices of one length.
+#[inline]
+pub(crate) fn count_combined(a: &[u8], b: &[u8], combine: impl Fn(u64, u64) -> u64) -> u64 {
+    let ((a_words, a_rest), (b_words, b_rest)) = (a.as_chunks(), b.as_chunks());
+    dispatch(
+        #[inline(always)]
+        |_| {
+            let mut ones = 0;
+            for (&a, &b) in a_words.iter().zip(b_words) {
+                let word = combine(u64::from_ne_bytes(a), u64::from_ne_bytes(b));
+                ones += u64::from(word.count_ones());
+            }
+            for (&a, &b) in a_rest.iter().zip(b_rest) {
+                ones += u64::from((combine(a.into(), b.into()) as u8).count_ones());
+            }
+            ones
+        },
+    )
+}
+
+/// Sets in `target` each bit that is set in `source`.
+pub(crate) fn or_into(target: &mut [u8], source: &[u8]) {
+    combine_into(target, source, |a, b| a | b);
+}
+
+/// Replaces each byte of `target` with `combine` of it and its counterpart in `source`.
+#[inline]
+pub(crate) fn combine_into(target: &mut [u8], source: &[u8], combine: impl Fn(u8, u8) -> u8) {
+    dispatch(
+        #[inline(always)]
+        |_| {
+            for (byte, &other) in target.iter_mut().zip(source) {
+                *byte = combine(*byte, other);
+            }
+        },
+    );
+}
+
+/// Flips every bit.
+pub(crate) fn invert(bytes: &mut [u8]) {
+    dispatch(
+        #[inline(always)]
+        |_| {
+            for byte in bytes {
+                *byte = !*byte;
+            }
+        },
+    );
+}
+
+/// The index and the value of the first byte that is not `filler`.
+pub(crate) fn first_other_than(bytes: &[u8], filler: u8) -> Option<(usize, u8)> {
+    const RUN: usize = 128;
+    let skipped = dispatch(
+        #[inline(always)]
+        |_| {
+            let mut skipped = 0;
+            // A loop that may stop at any byte does not vectorise; one that stops between runs does.
+            for run in bytes.as_chunks::<RUN>().0 {
+                let mut differences = 0;
+                for byte in run {
+                    differences |= byte ^ filler;
+                }
+                if differences != 0 {
+                    break;
+                }
+                skipped += RUN;
+            }
+            skipped
+        },
+    );
+    let mut rest = bytes.iter().copied().enumerate().skip(skipped);
+    rest.find(|&(_, byte)| byte != filler)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::base::math::remix;
+    use crate::base::simd::testing::assert_backends_agree;
+
+    #[test]
+    fn every_back_end_agrees_at_every_length() {
+        let noise: Vec<u8> = (0..1400).map(|i| remix(i) as u8).collect();
+        for len in 0..700 {
+            let (a, b) = (&noise[..len], &noise[len..2 * len]);
+            let mut lone = [0xff; 700];
+            lone[len] = 7;
+            let (differing, agreeing, found) = assert_backends_agree(|| {
+                let mut same = a.to_vec();
+                combine_into(&mut same, b, |a, b| a ^ b);
+                invert(&mut same);
+                let differing = count_combined(a, b, |a, b| a ^ b);
+                (differing, count_ones(&same), first_other_than(&lone, 0xff))
+            });
+            assert_eq!(differing + agreeing, 8 * len as u64);
+            assert_eq!(found, Some((len, 7)));
+        }
+    }
+}

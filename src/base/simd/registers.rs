@@ -1,0 +1,191 @@
+//! Scans and merges of byte registers.
+
+use super::Isa;
+
+/// The ranks that [`Isa::sum_powers`] covers: as many as one byte shuffle can look up.
+pub(crate) const WINDOW: u8 = 16;
+
+impl Isa {
+    /// Raises each register of `target` to its counterpart in `source`.
+    #[inline(always)]
+    pub(crate) fn max_into(self, target: &mut [u8], source: &[u8]) {
+        // The compiler's own vectors match intrinsics here, at every width.
+        for (register, &other) in target.iter_mut().zip(source) {
+            *register = other.max(*register);
+        }
+    }
+
+    /// The smallest register.
+    #[inline(always)]
+    pub(crate) fn smallest(self, registers: &[u8]) -> u8 {
+        registers
+            .iter()
+            .fold(u8::MAX, |least, &rank| least.min(rank))
+    }
+
+    /// How many registers are zero.
+    #[inline(always)]
+    pub(crate) fn count_zeros(self, registers: &[u8]) -> u32 {
+        // Runs short enough to count in bytes keep every lane of a vector busy.
+        let mut zeros = 0;
+        for run in registers.chunks(128) {
+            zeros += u32::from(run.iter().fold(0, |sum, &rank| sum + u8::from(rank == 0)));
+        }
+        zeros
+    }
+
+    /// The sum of `2^(15 - (rank - base))` over the registers less than [`WINDOW`] above `base`,
+    /// which is exact. Each higher register, and they are rare, goes to `outlier` instead.
+    /// No register may be below `base`.
+    #[inline(always)]
+    pub(crate) fn sum_powers(self, registers: &[u8], base: u8, outlier: impl FnMut(u8)) -> u64 {
+        on_backend!(self, sum_powers(registers, base, outlier))
+    }
+}
+
+mod scalar {
+    use super::WINDOW;
+
+    #[inline(always)]
+    pub(super) fn sum_powers(registers: &[u8], base: u8, mut outlier: impl FnMut(u8)) -> u64 {
+        let mut sum = 0;
+        for &rank in registers {
+            match rank.wrapping_sub(base) {
+                above @ ..WINDOW => sum += u64::from(0x8000u32 >> above),
+                _ => outlier(rank),
+            }
+        }
+        sum
+    }
+}
+
+if_portable! {
+    /// Passes on the registers whose bits are set in `mask`.
+    #[inline(always)]
+    fn report(registers: &[u8], mut mask: u64, outlier: &mut impl FnMut(u8)) {
+        while mask != 0 {
+            if let Some(&rank) = registers.get(mask.trailing_zeros() as usize) {
+                outlier(rank);
+            }
+            mask &= mask - 1;
+        }
+    }
+
+    mod portable {
+        use bytemuck::must_cast;
+        use wide::{f32x4, u8x16, u32x4};
+
+        use super::{WINDOW, report, scalar};
+
+        /// 128 vectors put at most 128 x 4 x 2^15 = 2^24 in a lane, which an `f32` holds exactly.
+        const EXACT_RUN: usize = 128;
+
+        /// SSE2 has no byte shuffle, so each power is built as a float's exponent.
+        #[inline(always)]
+        pub(super) fn sum_powers(registers: &[u8], base: u8, mut outlier: impl FnMut(u8)) -> u64 {
+            let (vectors, rest) = registers.as_chunks::<16>();
+            let exponent_field = u32x4::splat(0xff << 23);
+            let mut sum = 0;
+            for run in vectors.chunks(EXACT_RUN) {
+                let mut powers = f32x4::ZERO;
+                for ranks in run {
+                    let above = u8x16::from_array(*ranks) - u8x16::splat(base);
+                    let inside = above.min(u8x16::splat(WINDOW - 1)).simd_eq(above);
+                    report(ranks, u64::from(inside.to_bitmask() ^ 0xffff), &mut outlier);
+                    let exponents: u32x4 = must_cast((u8x16::splat(127 + 15) - above) & inside);
+                    let [a, b, c, d] =
+                        [exponents << 23u32, exponents << 15u32, exponents << 7u32, exponents >> 1u32];
+                    let float = |bits: u32x4| must_cast::<_, f32x4>(bits & exponent_field);
+                    powers += (float(a) + float(b)) + (float(c) + float(d));
+                }
+                sum += powers.to_array().iter().map(|&lane| lane as u64).sum::<u64>();
+            }
+            sum + scalar::sum_powers(rest, base, outlier)
+        }
+    }
+}
+
+if_x86! {
+    /// The two bytes of `2^(15 - i)`, as shuffle tables.
+    const HIGH_BYTES: [u8; 16] = [128, 64, 32, 16, 8, 4, 2, 1, 0, 0, 0, 0, 0, 0, 0, 0];
+    const LOW_BYTES: [u8; 16] = [0, 0, 0, 0, 0, 0, 0, 0, 128, 64, 32, 16, 8, 4, 2, 1];
+
+    /// Added to a distance from the base, this sets the top bit of each outlier, for which a
+    /// shuffle gives zero, and keeps the low four bits of the others.
+    const OUTLIER_BIAS: i8 = (0x80 - WINDOW) as i8;
+
+    mod avx2 {
+        use core::arch::x86_64::*;
+
+        use bytemuck::must_cast;
+
+        use super::{HIGH_BYTES, LOW_BYTES, OUTLIER_BIAS, report, scalar};
+
+        #[inline]
+        #[target_feature(enable = "avx2,bmi1")]
+        pub(super) fn sum_powers(registers: &[u8], base: u8, mut outlier: impl FnMut(u8)) -> u64 {
+            let (vectors, rest) = registers.as_chunks::<32>();
+            let zero = _mm256_setzero_si256();
+            let (mut high, mut low) = (zero, zero);
+            for ranks in vectors {
+                let above = _mm256_sub_epi8(must_cast(*ranks), _mm256_set1_epi8(base as i8));
+                let index = _mm256_adds_epu8(above, _mm256_set1_epi8(OUTLIER_BIAS));
+                report(ranks, u64::from(_mm256_movemask_epi8(index) as u32), &mut outlier);
+                let sum = |table| _mm256_sad_epu8(_mm256_shuffle_epi8(table, index), zero);
+                high = _mm256_add_epi64(high, sum(must_cast([HIGH_BYTES; 2])));
+                low = _mm256_add_epi64(low, sum(must_cast([LOW_BYTES; 2])));
+            }
+            let lanes: [u64; 4] = must_cast(_mm256_add_epi64(_mm256_slli_epi64::<8>(high), low));
+            lanes.iter().sum::<u64>() + scalar::sum_powers(rest, base, outlier)
+        }
+    }
+
+    mod avx512 {
+        use core::arch::x86_64::*;
+
+        use bytemuck::must_cast;
+
+        use super::{HIGH_BYTES, LOW_BYTES, OUTLIER_BIAS, report, scalar};
+
+        #[inline]
+        #[target_feature(enable = "avx512f,avx512bw,bmi1")]
+        pub(super) fn sum_powers(registers: &[u8], base: u8, mut outlier: impl FnMut(u8)) -> u64 {
+            let (vectors, rest) = registers.as_chunks::<64>();
+            let zero = _mm512_setzero_si512();
+            let (mut high, mut low) = (zero, zero);
+            for ranks in vectors {
+                let above = _mm512_sub_epi8(must_cast(*ranks), _mm512_set1_epi8(base as i8));
+                let index = _mm512_adds_epu8(above, _mm512_set1_epi8(OUTLIER_BIAS));
+                report(ranks, _mm512_movepi8_mask(index), &mut outlier);
+                let sum = |table| _mm512_sad_epu8(_mm512_shuffle_epi8(table, index), zero);
+                high = _mm512_add_epi64(high, sum(must_cast([HIGH_BYTES; 4])));
+                low = _mm512_add_epi64(low, sum(must_cast([LOW_BYTES; 4])));
+            }
+            let sum = _mm512_reduce_add_epi64(_mm512_add_epi64(_mm512_slli_epi64::<8>(high), low));
+            sum as u64 + scalar::sum_powers(rest, base, outlier)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use crate::base::math::remix;
+    use crate::base::simd::{dispatch, testing::assert_backends_agree};
+
+    #[test]
+    fn every_backend_gives_the_same_sum_and_outliers() {
+        for (len, base, spread) in [(0, 0, 1), (77, 0, 256), (5000, 3, 20), (70_000, 9, 1)] {
+            let ranks: Vec<u8> = (0..len).map(|i| base + (remix(i) % spread) as u8).collect();
+            let (sum, outliers) = assert_backends_agree(|| {
+                let mut outliers = Vec::new();
+                let sum = dispatch(|isa| isa.sum_powers(&ranks, base, |rank| outliers.push(rank)));
+                (sum, outliers)
+            });
+            let (inside, outside): (Vec<u8>, Vec<u8>) = ranks.iter().partition(|&r| r - base < 16);
+            assert_eq!(sum, inside.iter().map(|r| 1 << (15 - (r - base))).sum());
+            assert_eq!(outliers, outside);
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! The shared bitmap.
+
+#[cfg(feature = "alloc")]
+use alloc::boxed::Box;
+use core::fmt;
+use core::ops::BitOr;
+use core::sync::atomic::Ordering::Relaxed;
+
+use super::cell::{Atomic, AtomicCell};
+use super::sweep;
+use crate::base::error::{Result, ensure, ensure_same};
+use crate::bitmap::layout::{PAST_CAPACITY, assert_inline_size, check_size, locate};
+use crate::bitmap::{Bitmap, BitmapIn};
+use crate::storage::{Storage, StorageMut};
+
+/// A [bitmap](BitmapIn) that threads and interrupts set through `&self`: an exact set, at one bit
+/// for each number. Use it through [`AtomicBitmap`] or the other aliases.
+///
+/// Of the threads that race to change one bit, exactly one is told the old value. Setting a bit to
+/// what it already is writes nothing.
+///
+/// ```
+/// use sketchlet::AtomicBitmap;
+///
+/// static PORTS: AtomicBitmap<8192> = AtomicBitmap::new();
+///
+/// std::thread::spawn(|| PORTS.set_all(&[22, 443], true)).join().unwrap()?;
+/// assert!(PORTS.set(443, true)? && !PORTS.set(80, true)?);
+/// assert!(PORTS.snapshot().iter().eq([22, 80, 443]));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+#[repr(C)]
+pub struct AtomicBitmapIn<S> {
+    pub(super) bytes: S,
+}
+
+/// A shared [`Bitmap`] of `BYTES` bytes, inline. The methods are on [`AtomicBitmapIn`].
+///
+/// ```compile_fail,E0080
+/// let ports = sketchlet::AtomicBitmap::<0>::new();
+/// ```
+pub type AtomicBitmap<const BYTES: usize> = AtomicBitmapIn<[AtomicCell<u8>; BYTES]>;
+
+/// A shared bitmap in the caller's cells. The methods are on [`AtomicBitmapIn`].
+pub type BorrowedAtomicBitmap<'a> = AtomicBitmapIn<&'a [AtomicCell<u8>]>;
+
+/// A shared bitmap on the heap, sized at run time. The methods are on [`AtomicBitmapIn`].
+#[cfg(feature = "alloc")]
+pub type HeapAtomicBitmap = AtomicBitmapIn<Box<[AtomicCell<u8>]>>;
+
+impl<S: Storage<Cell: Atomic<Value = u8>>> AtomicBitmapIn<S> {
+    /// The bit at `offset`.
+    ///
+    /// # Errors
+    /// Unless `offset` is below the capacity.
+    #[inline]
+    pub fn get(&self, offset: u64) -> Result<bool> {
+        let (byte, mask) = self.bit(offset)?;
+        Ok(byte.load(Relaxed) & mask != 0)
+    }
+
+    /// Sets the bit at `offset` to `value`, and returns what it was.
+    ///
+    /// # Errors
+    /// Unless `offset` is below the capacity.
+    #[inline]
+    pub fn set(&self, offset: u64, value: bool) -> Result<bool> {
+        let (byte, mask) = self.bit(offset)?;
+        let old = match (byte.load(Relaxed) & mask != 0, value) {
+            (false, true) => byte.fetch_or(mask, Relaxed),
+            (true, false) => byte.fetch_and(!mask, Relaxed),
+            _ => return Ok(value),
+        };
+        Ok(old & mask != 0)
+    }
+
+    /// Sets the bit at each of `offsets` to `value`.
+    ///
+    /// # Errors
+    /// Unless all are below the capacity. No bit is then changed.
+    pub fn set_all(&self, offsets: &[u64], value: bool) -> Result<()> {
+        let mut offsets = offsets.iter().copied();
+        let highest = offsets.clone().max().unwrap_or(0);
+        ensure(highest < self.capacity(), PAST_CAPACITY)?;
+        offsets.try_for_each(|offset| self.set(offset, value).map(drop))
+    }
+
+    /// The number of set bits.
+    pub fn count(&self) -> u64 {
+        sweep::count_ones(self.bytes.cells())
+    }
+
+    /// Whether no bit is set.
+    pub fn is_empty(&self) -> bool {
+        sweep::is_empty(self.bytes.cells())
+    }
+
+    /// The number of bits, set or not.
+    #[inline]
+    pub fn capacity(&self) -> u64 {
+        8 * self.bytes.cells().len() as u64
+    }
+
+    /// Sets each bit that is set in the plain bitmap `other`.
+    ///
+    /// # Errors
+    /// If the capacities differ.
+    pub fn merge(&self, other: &BitmapIn<impl Storage<Cell = u8>>) -> Result<()> {
+        sweep::merge(self.cells_like(other)?, other.as_bytes(), u8::bitor);
+        Ok(())
+    }
+
+    /// Overwrites `target` with a [copy](super#reading-while-others-write) of this bitmap.
+    ///
+    /// # Errors
+    /// If the capacities differ.
+    pub fn snapshot_into(&self, target: &mut BitmapIn<impl StorageMut<Cell = u8>>) -> Result<()> {
+        sweep::copy(self.cells_like(target)?, target.bytes.cells_mut());
+        Ok(())
+    }
+
+    /// [Moves](super#draining) every set bit to `target`, on top of what that holds. A bit set
+    /// meanwhile is moved or stays; none is lost.
+    ///
+    /// # Errors
+    /// If the capacities differ.
+    pub fn drain_into(&self, target: &mut BitmapIn<impl StorageMut<Cell = u8>>) -> Result<()> {
+        let cells = self.cells_like(target)?;
+        sweep::drain(cells, target.bytes.cells_mut(), u8::bitor);
+        Ok(())
+    }
+
+    /// Clears every bit. One set meanwhile may stay.
+    pub fn clear(&self) {
+        sweep::clear(self.bytes.cells());
+    }
+
+    #[inline(always)]
+    fn bit(&self, offset: u64) -> Result<(&S::Cell, u8)> {
+        let (index, mask) = locate(offset);
+        Ok((self.bytes.cells().get(index).ok_or(PAST_CAPACITY)?, mask))
+    }
+
+    /// The bytes, if `plain` has as many.
+    fn cells_like(&self, plain: &BitmapIn<impl Storage<Cell = u8>>) -> Result<&[S::Cell]> {
+        ensure_same("bits", self.capacity(), plain.capacity())?;
+        Ok(self.bytes.cells())
+    }
+}
+
+impl<S: Storage<Cell: Atomic<Value = u8>>> fmt::Debug for AtomicBitmapIn<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AtomicBitmap")
+            .field("capacity", &self.capacity())
+            .finish_non_exhaustive()
+    }
+}
+
+impl<const BYTES: usize> AtomicBitmap<BYTES> {
+    /// A bitmap with no bit set.
+    pub const fn new() -> Self {
+        const { assert_inline_size(BYTES) };
+        let bytes = [const { AtomicCell::new() }; BYTES];
+        Self { bytes }
+    }
+
+    /// A plain copy, on the stack. [`snapshot_into`](Self::snapshot_into) works in place.
+    pub fn snapshot(&self) -> Bitmap<BYTES> {
+        let mut plain = Bitmap::new();
+        sweep::copy(&self.bytes, &mut plain.bytes);
+        plain
+    }
+}
+
+impl<const BYTES: usize> Default for AtomicBitmap<BYTES> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'a> BorrowedAtomicBitmap<'a> {
+    /// A bitmap in `bytes`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is from 1 to under 2 GiB.
+    pub fn new(bytes: &'a mut [AtomicCell<u8>]) -> Result<Self> {
+        check_size(bytes.len())?;
+        sweep::clear(bytes);
+        Ok(Self { bytes })
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl HeapAtomicBitmap {
+    /// A bitmap of `bytes` bytes with no bit set.
+    ///
+    /// # Errors
+    /// Unless `bytes` is from 1 to under 2 GiB, and there is memory.
+    pub fn new(bytes: usize) -> Result<Self> {
+        check_size(bytes)?;
+        crate::storage::filled(bytes, AtomicCell::new).map(|bytes| Self { bytes })
+    }
+
+    /// A plain copy.
+    ///
+    /// # Errors
+    /// If there is no memory for it.
+    pub fn snapshot(&self) -> Result<crate::HeapBitmap> {
+        let mut plain = crate::HeapBitmap::new(self.bytes.len())?;
+        self.snapshot_into(&mut plain).map(|()| plain)
+    }
+}

@@ -1,0 +1,337 @@
+//! The shared split-block Bloom filter.
+
+use core::fmt;
+use core::ops::BitOr;
+
+use super::cell::{Atomic, AtomicCell};
+use super::{batch, dedup, sweep};
+use crate::base::error::Result;
+use crate::base::simd::{self, blocks, blocks::WORDS};
+use crate::block_bloom::{Block, BlockBloomFilter, BlockBloomFilterIn, BlockScheme, layout};
+use crate::hash::{ConstScheme, Standard};
+use crate::keys::key::Key;
+use crate::storage::{Storage, StorageMut};
+#[cfg(feature = "alloc")]
+use crate::{base::simd::aligned::Aligned, storage::AlignedBox};
+
+/// A shared [`Block`]: the 32 bytes that one key touches.
+#[derive(Debug)]
+#[repr(C, align(8))]
+pub struct AtomicBlock<A = AtomicCell<u32>>(pub(super) [A; WORDS]);
+
+impl AtomicBlock {
+    /// A block with no key in it.
+    pub const fn new() -> Self {
+        Self([const { AtomicCell::new() }; WORDS])
+    }
+}
+
+impl Default for AtomicBlock {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<A: Atomic<Value = u32>> AtomicBlock<A> {
+    fn words(&self) -> [u32; WORDS] {
+        let mut words = [0; WORDS];
+        sweep::copy(&self.0, &mut words);
+        words
+    }
+
+    /// The cell and the mask of each bit of `digest`.
+    #[inline(always)]
+    fn bits(&self, digest: u64) -> impl Iterator<Item = (&A, u32)> + Clone {
+        self.0.iter().zip(blocks::masks(digest))
+    }
+}
+
+/// A [split-block Bloom filter](BlockBloomFilterIn) that threads and interrupts feed through
+/// `&self`. Use it through [`AtomicBlockBloomFilter`] or the other aliases.
+///
+/// Its memory and its false-positive rate are the plain filter's, and once writers finish, so are
+/// its bits. It deduplicates as [`AtomicBloomFilterIn`](super::AtomicBloomFilterIn) does, but a new
+/// key writes one cache line and not several.
+///
+/// ```
+/// use sketchlet::{AtomicBlockBloomFilter, size};
+///
+/// let seen = AtomicBlockBloomFilter::<{ size::block_bloom_blocks(1000, 0.01) }>::new();
+/// let (here, there) = std::thread::scope(|scope| {
+///     let other = scope.spawn(|| seen.insert("order 17"));
+///     (seen.insert("order 17"), other.join().unwrap())
+/// });
+/// assert!(here != there && seen.contains("order 17"));
+/// ```
+#[repr(C)]
+pub struct AtomicBlockBloomFilterIn<S, H = Standard> {
+    pub(super) blocks: S,
+    pub(super) scheme: H,
+}
+
+/// A shared [`BlockBloomFilter`] of `BLOCKS` 32-byte blocks, inline. The methods are on
+/// [`AtomicBlockBloomFilterIn`]. It is aligned as the plain filter is.
+///
+/// ```compile_fail,E0080
+/// let seen = sketchlet::AtomicBlockBloomFilter::<0>::new();
+/// ```
+pub type AtomicBlockBloomFilter<const BLOCKS: usize, H = Standard> =
+    AtomicBlockBloomFilterIn<[AtomicBlock; BLOCKS], H>;
+
+/// A shared split-block Bloom filter in the caller's blocks. The methods are on
+/// [`AtomicBlockBloomFilterIn`].
+pub type BorrowedAtomicBlockBloomFilter<'a, H = Standard> =
+    AtomicBlockBloomFilterIn<&'a [AtomicBlock], H>;
+
+/// A shared split-block Bloom filter on the heap, sized at run time. The methods are on
+/// [`AtomicBlockBloomFilterIn`].
+#[cfg(feature = "alloc")]
+pub type HeapAtomicBlockBloomFilter<H = Standard> =
+    AtomicBlockBloomFilterIn<AlignedBox<AtomicBlock>, H>;
+
+impl<A: Atomic<Value = u32>, S: Storage<Cell = AtomicBlock<A>>, H: BlockScheme>
+    AtomicBlockBloomFilterIn<S, H>
+{
+    /// Inserts `key`, and returns whether it is new, to at most one of the threads that race on it:
+    /// see [`AtomicBloomFilterIn::insert`](super::AtomicBloomFilterIn::insert).
+    #[inline]
+    pub fn insert(&self, key: impl Key<H>) -> bool {
+        self.insert_digest(key.digest(&self.scheme).bits())
+    }
+
+    /// Inserts each of `keys`.
+    pub fn insert_all<K: Key<H>>(&self, keys: &[K]) {
+        let insert = |_, digest| _ = self.insert_digest(digest);
+        batch::for_each_digest(keys, &self.scheme, |digest| self.prefetch(digest), insert);
+    }
+
+    /// Inserts each key in order, and writes whether it was new to its place in `new`.
+    ///
+    /// # Errors
+    /// If the two slices differ in length.
+    pub fn insert_each<K: Key<H>>(&self, keys: &[K], new: &mut [bool]) -> Result<()> {
+        let insert = |digest| self.insert_digest(digest);
+        batch::answer_each(keys, &self.scheme, new, |key| self.prefetch(key), insert)
+    }
+
+    /// Whether `key` may have been inserted. It is `true` once any insert of `key` has returned.
+    #[inline]
+    pub fn contains(&self, key: impl Key<H>) -> bool {
+        self.has_digest(key.digest(&self.scheme).bits())
+    }
+
+    /// Writes whether the filter [`contains`](Self::contains) each key to its place in `found`.
+    ///
+    /// # Errors
+    /// If the two slices differ in length.
+    pub fn contains_each<K: Key<H>>(&self, keys: &[K], found: &mut [bool]) -> Result<()> {
+        let has = |digest| self.has_digest(digest);
+        batch::answer_each(keys, &self.scheme, found, |key| self.prefetch(key), has)
+    }
+
+    /// The number of distinct keys inserted, as [the plain filter](BlockBloomFilterIn::estimate)
+    /// judges it.
+    pub fn estimate(&self) -> u64 {
+        let words = self.blocks.cells().iter().flat_map(AtomicBlock::words);
+        let ones = words.map(|word| u64::from(word.count_ones())).sum();
+        layout::estimate(ones, self.blocks.cells().len())
+    }
+
+    /// The chance, as the bits stand now, that a key which was never inserted is found.
+    pub fn false_positive_rate(&self) -> f64 {
+        layout::false_positive_rate(self.blocks.cells().iter().map(AtomicBlock::words))
+    }
+
+    /// Whether no key has been inserted.
+    pub fn is_empty(&self) -> bool {
+        let mut blocks = self.blocks.cells().iter();
+        blocks.all(|block| sweep::is_empty(&block.0))
+    }
+
+    /// The hash scheme.
+    pub fn scheme(&self) -> &H {
+        &self.scheme
+    }
+
+    /// Inserts every key that the plain filter `other` holds.
+    ///
+    /// # Errors
+    /// If the seeds or the sizes differ.
+    pub fn merge(&self, other: &BlockBloomFilterIn<impl Storage<Cell = Block>, H>) -> Result<()> {
+        other.check_compatible(self.blocks.cells().len(), &self.scheme)?;
+        for (ours, theirs) in self.blocks.cells().iter().zip(other.blocks.cells()) {
+            sweep::merge(&ours.0, &theirs.words(), u32::bitor);
+        }
+        Ok(())
+    }
+
+    /// Overwrites `target` with a [copy](super#reading-while-others-write) of this filter.
+    ///
+    /// # Errors
+    /// As [`merge`](Self::merge).
+    pub fn snapshot_into(
+        &self,
+        target: &mut BlockBloomFilterIn<impl StorageMut<Cell = Block>, H>,
+    ) -> Result<()> {
+        target.check_compatible(self.blocks.cells().len(), &self.scheme)?;
+        self.transfer(target.blocks.cells_mut(), sweep::copy);
+        Ok(())
+    }
+
+    /// [Moves](super#draining) every key to `target`, on top of what that holds. A key inserted
+    /// meanwhile may be found only once this drain and the next are merged.
+    ///
+    /// # Errors
+    /// As [`merge`](Self::merge).
+    pub fn drain_into(
+        &self,
+        target: &mut BlockBloomFilterIn<impl StorageMut<Cell = Block>, H>,
+    ) -> Result<()> {
+        target.check_compatible(self.blocks.cells().len(), &self.scheme)?;
+        self.transfer(target.blocks.cells_mut(), |cells, words| {
+            sweep::drain(cells, words, u32::bitor);
+        });
+        Ok(())
+    }
+
+    /// Forgets every key. One inserted meanwhile may stay.
+    pub fn clear(&self) {
+        for block in self.blocks.cells() {
+            sweep::clear(&block.0);
+        }
+    }
+
+    /// Has `pass` rewrite the words of each plain block from the cells of its shared one.
+    fn transfer(&self, plain: &mut [Block], pass: impl Fn(&[A], &mut [u32])) {
+        for (ours, theirs) in self.blocks.cells().iter().zip(plain) {
+            let mut words = theirs.words();
+            pass(&ours.0, &mut words);
+            *theirs = Block::from_words(words);
+        }
+    }
+
+    #[inline(always)]
+    fn block(&self, digest: u64) -> Option<&S::Cell> {
+        let table = self.blocks.cells();
+        table.get(blocks::index(digest, table.len()))
+    }
+
+    #[inline(always)]
+    fn insert_digest(&self, digest: u64) -> bool {
+        let block = self.block(digest);
+        block.is_some_and(|block| dedup::insert(block.bits(digest)))
+    }
+
+    #[inline(always)]
+    fn has_digest(&self, digest: u64) -> bool {
+        let block = self.block(digest);
+        block.is_some_and(|block| dedup::contains(block.bits(digest)))
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, digest: u64) {
+        let table = self.blocks.cells();
+        simd::prefetch(table, blocks::index(digest, table.len()));
+    }
+}
+
+impl<S: Storage, H> fmt::Debug for AtomicBlockBloomFilterIn<S, H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AtomicBlockBloomFilter")
+            .field("blocks", &self.blocks.cells().len())
+            .finish_non_exhaustive()
+    }
+}
+
+impl<const BLOCKS: usize, H: BlockScheme> AtomicBlockBloomFilter<BLOCKS, H> {
+    /// An empty filter.
+    pub const fn new() -> Self
+    where
+        H: ConstScheme,
+    {
+        Self::with_scheme(H::VALUE)
+    }
+
+    /// An empty filter that hashes with `scheme`.
+    pub const fn with_scheme(scheme: H) -> Self {
+        const { layout::assert_inline_size(BLOCKS) };
+        let blocks = [const { AtomicBlock::new() }; BLOCKS];
+        Self { blocks, scheme }
+    }
+
+    /// A plain copy, on the stack. [`snapshot_into`](Self::snapshot_into) works in place.
+    pub fn snapshot(&self) -> BlockBloomFilter<BLOCKS, H> {
+        let mut plain = BlockBloomFilter::with_scheme(self.scheme);
+        self.transfer(&mut plain.blocks, sweep::copy);
+        plain
+    }
+}
+
+impl<const BLOCKS: usize, H: BlockScheme + ConstScheme> Default
+    for AtomicBlockBloomFilter<BLOCKS, H>
+{
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'a> BorrowedAtomicBlockBloomFilter<'a> {
+    /// An empty filter in `blocks`, which it clears.
+    ///
+    /// # Errors
+    /// If there are none, or they take 2 GiB or more.
+    pub fn new(blocks: &'a mut [AtomicBlock]) -> Result<Self> {
+        Self::with_scheme(blocks, Standard)
+    }
+}
+
+impl<'a, H: BlockScheme> BorrowedAtomicBlockBloomFilter<'a, H> {
+    /// As `new`, hashing with `scheme`.
+    pub fn with_scheme(blocks: &'a mut [AtomicBlock], scheme: H) -> Result<Self> {
+        layout::check_size(blocks.len())?;
+        blocks.fill_with(AtomicBlock::new);
+        Ok(Self { blocks, scheme })
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl HeapAtomicBlockBloomFilter {
+    /// An empty filter of `blocks` 32-byte blocks.
+    ///
+    /// # Errors
+    /// Unless there is at least one, and they fit in 2 GiB and in memory.
+    pub fn new(blocks: usize) -> Result<Self> {
+        Self::with_scheme(blocks, Standard)
+    }
+
+    /// An empty filter that holds `keys` keys at a false-positive `rate`.
+    ///
+    /// # Errors
+    /// Unless `rate` is between 0 and 1, and the filter fits in 2 GiB and in memory.
+    pub fn with_capacity(keys: u64, rate: f64) -> Result<Self> {
+        Self::new(layout::blocks_for(keys, rate)?)
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<H: BlockScheme> HeapAtomicBlockBloomFilter<H> {
+    /// As `new`, hashing with `scheme`.
+    pub fn with_scheme(blocks: usize, scheme: H) -> Result<Self> {
+        layout::check_size(blocks)?;
+        let blocks = AlignedBox(crate::storage::filled(blocks, || {
+            Aligned(AtomicBlock::new())
+        })?);
+        Ok(Self { blocks, scheme })
+    }
+
+    /// A plain copy.
+    ///
+    /// # Errors
+    /// If there is no memory for it.
+    pub fn snapshot(&self) -> Result<crate::block_bloom::HeapBlockBloomFilter<H>> {
+        use crate::block_bloom::HeapBlockBloomFilter;
+
+        let mut plain = HeapBlockBloomFilter::with_scheme(self.blocks.cells().len(), self.scheme)?;
+        self.snapshot_into(&mut plain).map(|()| plain)
+    }
+}

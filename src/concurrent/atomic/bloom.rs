@@ -1,0 +1,312 @@
+//! The shared Bloom filter.
+
+#[cfg(feature = "alloc")]
+use alloc::boxed::Box;
+use core::fmt;
+use core::ops::BitOr;
+
+use super::cell::{Atomic, AtomicCell};
+use super::{batch, dedup, sweep};
+use crate::base::error::Result;
+use crate::base::simd;
+use crate::bloom::layout::{Layout, Word};
+use crate::bloom::{BloomFilter, BloomFilterIn};
+use crate::hash::{ConstScheme, NativeScheme, Standard};
+use crate::keys::key::Key;
+use crate::storage::{Const, Dimension, Storage, StorageMut};
+
+/// A [Bloom filter](BloomFilterIn) that threads and interrupts feed through `&self`, and that
+/// deduplicates among them. Use it through [`AtomicBloomFilter`] or the other aliases.
+///
+/// Its memory and its false-positive rate are the plain filter's, and once writers finish, so are
+/// its bits. Of the threads that insert one key, however they race, at most one is told that it is
+/// new. Inserting a known key writes nothing.
+///
+/// ```
+/// use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+///
+/// use sketchlet::{AtomicBloomFilter, size};
+///
+/// static SEEN: AtomicBloomFilter<{ size::bloom_bytes(1000, 0.01) }, 7> = AtomicBloomFilter::new();
+///
+/// let charges = AtomicU32::new(0);
+/// std::thread::scope(|scope| {
+///     for _ in 0..8 {
+///         scope.spawn(|| charges.fetch_add(SEEN.insert("order 17").into(), Relaxed));
+///     }
+/// });
+/// assert_eq!(charges.into_inner(), 1);
+/// ```
+#[repr(C)]
+pub struct AtomicBloomFilterIn<S, N, H = Standard> {
+    /// Bytes and not words, since an array of `BYTES / 4` cannot be written in a generic type.
+    pub(super) bytes: S,
+    pub(super) hashes: N,
+    pub(super) scheme: H,
+}
+
+/// A shared [`BloomFilter`] of `BYTES` bytes in which a key sets `HASHES` bits, inline. The methods
+/// are on [`AtomicBloomFilterIn`].
+///
+/// ```compile_fail,E0080
+/// let seen = sketchlet::AtomicBloomFilter::<7, 1200>::new(); // The bytes come first.
+/// ```
+pub type AtomicBloomFilter<const BYTES: usize, const HASHES: usize, H = Standard> =
+    AtomicBloomFilterIn<[AtomicCell<u8>; BYTES], Const<HASHES>, H>;
+
+/// A shared Bloom filter in the caller's cells. The methods are on [`AtomicBloomFilterIn`].
+pub type BorrowedAtomicBloomFilter<'a, H = Standard> =
+    AtomicBloomFilterIn<&'a [AtomicCell<u8>], usize, H>;
+
+/// A shared Bloom filter on the heap, sized at run time. The methods are on
+/// [`AtomicBloomFilterIn`].
+#[cfg(feature = "alloc")]
+pub type HeapAtomicBloomFilter<H = Standard> = AtomicBloomFilterIn<Box<[AtomicCell<u8>]>, usize, H>;
+
+impl<S: Storage<Cell: Atomic<Value = u8>>, N: Dimension, H: NativeScheme>
+    AtomicBloomFilterIn<S, N, H>
+{
+    /// Inserts `key`, and returns whether it is new. Between one drain or clear and the next, at
+    /// most one call for a key returns `true`. None does if the key is a false positive, or if a
+    /// racing insert of another key sets the last bit that this one lacked.
+    #[inline]
+    pub fn insert(&self, key: impl Key<H>) -> bool {
+        dedup::insert(self.bits(key.digest(&self.scheme).bits()))
+    }
+
+    /// Inserts each of `keys`.
+    pub fn insert_all<K: Key<H>>(&self, keys: &[K]) {
+        let insert = |_, digest| _ = dedup::insert(self.bits(digest));
+        batch::for_each_digest(keys, &self.scheme, |digest| self.prefetch(digest), insert);
+    }
+
+    /// Inserts each key in order, and writes what [`insert`](Self::insert) would return to its
+    /// place in `new`.
+    ///
+    /// # Errors
+    /// If the two slices differ in length.
+    pub fn insert_each<K: Key<H>>(&self, keys: &[K], new: &mut [bool]) -> Result<()> {
+        let insert = |digest| dedup::insert(self.bits(digest));
+        batch::answer_each(keys, &self.scheme, new, |key| self.prefetch(key), insert)
+    }
+
+    /// Whether `key` may have been inserted. It is `true` once any insert of `key` has returned.
+    #[inline]
+    pub fn contains(&self, key: impl Key<H>) -> bool {
+        dedup::contains(self.bits(key.digest(&self.scheme).bits()))
+    }
+
+    /// Writes whether the filter [`contains`](Self::contains) each key to its place in `found`.
+    ///
+    /// # Errors
+    /// If the two slices differ in length.
+    pub fn contains_each<K: Key<H>>(&self, keys: &[K], found: &mut [bool]) -> Result<()> {
+        let contains = |digest| dedup::contains(self.bits(digest));
+        batch::answer_each(keys, &self.scheme, found, |_| {}, contains)
+    }
+
+    /// The number of distinct keys inserted, as [the plain filter](BloomFilterIn::estimate) judges it.
+    pub fn estimate(&self) -> u64 {
+        let ones = sweep::count_ones(self.bytes.cells());
+        self.layout().estimate(ones)
+    }
+
+    /// The chance, as the bits stand now, that a key which was never inserted is found.
+    pub fn false_positive_rate(&self) -> f64 {
+        let ones = sweep::count_ones(self.bytes.cells());
+        self.layout().false_positive_rate(ones)
+    }
+
+    /// Whether no key has been inserted.
+    pub fn is_empty(&self) -> bool {
+        sweep::is_empty(self.bytes.cells())
+    }
+
+    /// The hash scheme.
+    pub fn scheme(&self) -> &H {
+        &self.scheme
+    }
+
+    /// Inserts every key that the plain filter `other` holds.
+    ///
+    /// # Errors
+    /// If the seeds, the sizes or the hash counts differ.
+    pub fn merge(
+        &self,
+        other: &BloomFilterIn<impl Storage<Cell = u8>, impl Dimension, H>,
+    ) -> Result<()> {
+        other.check_compatible(self.layout(), &self.scheme)?;
+        sweep::merge(self.bytes.cells(), other.as_bytes(), u8::bitor);
+        Ok(())
+    }
+
+    /// Overwrites `target` with a [copy](super#reading-while-others-write) of this filter.
+    ///
+    /// # Errors
+    /// As [`merge`](Self::merge).
+    pub fn snapshot_into(
+        &self,
+        target: &mut BloomFilterIn<impl StorageMut<Cell = u8>, impl Dimension, H>,
+    ) -> Result<()> {
+        target.check_compatible(self.layout(), &self.scheme)?;
+        sweep::copy(self.bytes.cells(), target.bytes.cells_mut());
+        Ok(())
+    }
+
+    /// [Moves](super#draining) every key to `target`, on top of what that holds. A key inserted
+    /// meanwhile may have some bits moved and some left: it is then found once this drain and the
+    /// next are merged, and in neither alone.
+    ///
+    /// # Errors
+    /// As [`merge`](Self::merge).
+    pub fn drain_into(
+        &self,
+        target: &mut BloomFilterIn<impl StorageMut<Cell = u8>, impl Dimension, H>,
+    ) -> Result<()> {
+        target.check_compatible(self.layout(), &self.scheme)?;
+        sweep::drain(self.bytes.cells(), target.bytes.cells_mut(), u8::bitor);
+        Ok(())
+    }
+
+    /// Forgets every key. One inserted meanwhile may stay.
+    pub fn clear(&self) {
+        sweep::clear(self.bytes.cells());
+    }
+
+    #[inline(always)]
+    fn layout(&self) -> Layout {
+        Layout::of(self.bytes.cells().len(), self.hashes.get())
+    }
+
+    /// The cell and the mask of each bit of `digest`.
+    #[inline(always)]
+    fn bits(&self, digest: u64) -> impl Iterator<Item = (&S::Cell, u8)> + Clone {
+        let bytes = self.bytes.cells();
+        self.layout().probes(digest).filter_map(
+            #[inline(always)]
+            move |probe| {
+                let bit = probe.mask.trailing_zeros() as usize;
+                let cell = bytes.get(probe.word as usize * size_of::<Word>() + bit / 8)?;
+                Some((cell, 1 << (bit % 8)))
+            },
+        )
+    }
+
+    /// Even a small filter misses the cache, where another core has written to it.
+    #[inline(always)]
+    fn prefetch(&self, digest: u64) {
+        for probe in self.layout().probes(digest) {
+            simd::prefetch(self.bytes.cells(), probe.word as usize * size_of::<Word>());
+        }
+    }
+}
+
+impl<S: Storage, N: Dimension, H> fmt::Debug for AtomicBloomFilterIn<S, N, H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AtomicBloomFilter")
+            .field("bytes", &self.bytes.cells().len())
+            .field("hashes", &self.hashes.get())
+            .finish_non_exhaustive()
+    }
+}
+
+impl<const BYTES: usize, const HASHES: usize, H: NativeScheme> AtomicBloomFilter<BYTES, HASHES, H> {
+    /// An empty filter.
+    pub const fn new() -> Self
+    where
+        H: ConstScheme,
+    {
+        Self::with_scheme(H::VALUE)
+    }
+
+    /// An empty filter that hashes with `scheme`.
+    pub const fn with_scheme(scheme: H) -> Self {
+        const { Layout::assert_inline_size(BYTES, HASHES) };
+        Self {
+            bytes: [const { AtomicCell::new() }; BYTES],
+            hashes: Const,
+            scheme,
+        }
+    }
+
+    /// A plain copy, on the stack. [`snapshot_into`](Self::snapshot_into) works in place.
+    pub fn snapshot(&self) -> BloomFilter<BYTES, HASHES, H> {
+        let mut plain = BloomFilter::with_scheme(self.scheme);
+        sweep::copy(&self.bytes, &mut plain.bytes);
+        plain
+    }
+}
+
+impl<const BYTES: usize, const HASHES: usize, H: NativeScheme + ConstScheme> Default
+    for AtomicBloomFilter<BYTES, HASHES, H>
+{
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'a> BorrowedAtomicBloomFilter<'a> {
+    /// An empty filter in `bytes`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is a multiple of 4 under 2 GiB, and `hashes` is from 1 to 40.
+    pub fn new(bytes: &'a mut [AtomicCell<u8>], hashes: usize) -> Result<Self> {
+        Self::with_scheme(bytes, hashes, Standard)
+    }
+}
+
+impl<'a, H: NativeScheme> BorrowedAtomicBloomFilter<'a, H> {
+    /// As `new`, hashing with `scheme`.
+    pub fn with_scheme(bytes: &'a mut [AtomicCell<u8>], hashes: usize, scheme: H) -> Result<Self> {
+        Layout::new(bytes.len(), hashes)?;
+        sweep::clear(bytes);
+        Ok(Self {
+            bytes,
+            hashes,
+            scheme,
+        })
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl HeapAtomicBloomFilter {
+    /// An empty filter of `bytes` bytes, in which a key sets `hashes` bits.
+    ///
+    /// # Errors
+    /// Unless `bytes` is a multiple of 4 under 2 GiB, `hashes` is from 1 to 40, and there is memory.
+    pub fn new(bytes: usize, hashes: usize) -> Result<Self> {
+        Self::with_scheme(bytes, hashes, Standard)
+    }
+
+    /// An empty filter that holds `keys` keys at a false-positive `rate`.
+    ///
+    /// # Errors
+    /// Unless `rate` is from 1e-12 to below 1, and the filter fits in 2 GiB and in memory.
+    pub fn with_capacity(keys: u64, rate: f64) -> Result<Self> {
+        let (bytes, hashes) = crate::bloom::construct::dimensions_for(keys, rate)?;
+        Self::new(bytes, hashes)
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<H: NativeScheme> HeapAtomicBloomFilter<H> {
+    /// As `new`, hashing with `scheme`.
+    pub fn with_scheme(bytes: usize, hashes: usize, scheme: H) -> Result<Self> {
+        Layout::new(bytes, hashes)?;
+        Ok(Self {
+            bytes: crate::storage::filled(bytes, AtomicCell::new)?,
+            hashes,
+            scheme,
+        })
+    }
+
+    /// A plain copy.
+    ///
+    /// # Errors
+    /// If there is no memory for it.
+    pub fn snapshot(&self) -> Result<crate::HeapBloomFilter<H>> {
+        let bytes = self.bytes.len();
+        let mut plain = crate::HeapBloomFilter::with_scheme(bytes, self.hashes, self.scheme)?;
+        self.snapshot_into(&mut plain).map(|()| plain)
+    }
+}

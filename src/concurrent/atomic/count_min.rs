@@ -1,0 +1,332 @@
+//! The shared Count-Min.
+
+#[cfg(feature = "alloc")]
+use alloc::boxed::Box;
+use core::fmt;
+use core::sync::atomic::Ordering::Relaxed;
+
+use super::cell::{Atomic, AtomicCell, AtomicInteger};
+use super::writer::{BufferedWriter, Sink};
+use super::{batch, sweep};
+use crate::base::counter::Counter;
+use crate::base::error::{Error, Result, ensure};
+use crate::base::simd;
+use crate::count_min::layout::Layout;
+use crate::count_min::{CountMin, CountMinIn};
+use crate::hash::{ConstScheme, NativeScheme, Standard};
+use crate::keys::key::Key;
+use crate::storage::{Grid, InlineGrid, SizedGrid, StorageMut};
+
+/// A [Count-Min sketch](CountMinIn) that threads and interrupts feed through `&self`. Use it through
+/// [`AtomicCountMin`] or the other aliases.
+///
+/// Its memory and its error are the plain sketch's, and once writers finish, so are its counters.
+/// They saturate, and no reader ever sees one wrap. An add writes one cache line in each row, so
+/// give each thread a [`writer`](Self::writer) if some keys are hot. There is no conservative add,
+/// because two that race can lose one of their weights.
+///
+/// ```
+/// use sketchlet::AtomicCountMin;
+///
+/// static PACKETS: AtomicCountMin<2048, 4> = AtomicCountMin::new();
+///
+/// std::thread::scope(|scope| {
+///     scope.spawn(|| PACKETS.add(7u64, 1));
+///     scope.spawn(|| PACKETS.add_all(&[7u64, 8], 2));
+/// });
+/// assert_eq!(PACKETS.estimate(7u64), 3);
+/// ```
+#[repr(C)]
+pub struct AtomicCountMinIn<S, H = Standard> {
+    pub(super) grid: S,
+    pub(super) scheme: H,
+}
+
+/// A shared [`CountMin`] of `DEPTH` rows of `WIDTH` counters, inline. The methods are on
+/// [`AtomicCountMinIn`].
+///
+/// ```compile_fail,E0080
+/// let hits = sketchlet::AtomicCountMin::<4, 4096>::new(); // The width comes first.
+/// ```
+pub type AtomicCountMin<const WIDTH: usize, const DEPTH: usize, C = u32, H = Standard> =
+    AtomicCountMinIn<InlineGrid<AtomicCell<C>, WIDTH, DEPTH>, H>;
+
+/// A shared Count-Min in the caller's cells. The methods are on [`AtomicCountMinIn`].
+pub type BorrowedAtomicCountMin<'a, C = u32, H = Standard> =
+    AtomicCountMinIn<SizedGrid<&'a [AtomicCell<C>]>, H>;
+
+/// A shared Count-Min on the heap, sized at run time. The methods are on [`AtomicCountMinIn`].
+#[cfg(feature = "alloc")]
+pub type HeapAtomicCountMin<C = u32, H = Standard> =
+    AtomicCountMinIn<SizedGrid<Box<[AtomicCell<C>]>>, H>;
+
+impl<C: Counter, S: Grid<Cell: Atomic<Value = C>>, H: NativeScheme> AtomicCountMinIn<S, H> {
+    /// Adds `weight` to `key`, and returns the key's new estimate. Adds that race need not see each
+    /// other, so two may return the same number; the [rate limiter](crate::rate_limiter) enforces a
+    /// limit exactly.
+    #[inline]
+    pub fn add(&self, key: impl Key<H>, weight: C) -> C {
+        let digest = key.digest(&self.scheme).bits();
+        self.prefetch(digest);
+        self.least(digest, |counter| counter.saturating_add(weight))
+    }
+
+    /// Adds `weight` to each of `keys`.
+    pub fn add_all<K: Key<H>>(&self, keys: &[K], weight: C) {
+        self.add_batch(keys, |_| weight);
+    }
+
+    /// Adds to each of `keys` its own weight.
+    ///
+    /// # Errors
+    /// If the two slices differ in length.
+    pub fn add_each<K: Key<H>>(&self, keys: &[K], weights: &[C]) -> Result<()> {
+        ensure(keys.len() == weights.len(), Error::LengthMismatch)?;
+        self.add_batch(keys, |position| {
+            weights.get(position).copied().unwrap_or(C::ZERO)
+        });
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add_batch<K: Key<H>>(&self, keys: &[K], weight: impl Fn(usize) -> C) {
+        batch::for_each_digest(
+            keys,
+            &self.scheme,
+            #[inline(always)]
+            |digest| self.prefetch(digest),
+            #[inline(always)]
+            |position, digest| self.deliver(digest, weight(position)),
+        );
+    }
+
+    /// A buffer for one thread, which adds up a hot key's weight before it writes.
+    pub fn writer(&self) -> BufferedWriter<'_, Self> {
+        BufferedWriter::new(self)
+    }
+
+    /// At least the weight of the adds to `key` that have returned since the last drain began.
+    #[inline]
+    pub fn estimate(&self, key: impl Key<H>) -> C {
+        let digest = key.digest(&self.scheme).bits();
+        self.least(digest, |counter| counter.load(Relaxed))
+    }
+
+    /// Writes each key's [`estimate`](Self::estimate) to its place in `estimates`.
+    ///
+    /// # Errors
+    /// If the two slices differ in length.
+    pub fn estimate_each<K: Key<H>>(&self, keys: &[K], estimates: &mut [C]) -> Result<()> {
+        let estimate = |digest| self.least(digest, |counter| counter.load(Relaxed));
+        batch::answer_each(keys, &self.scheme, estimates, |_| {}, estimate)
+    }
+
+    /// The least that `visit` returns for the digest's counters.
+    #[inline(always)]
+    fn least(&self, digest: u64, visit: impl Fn(&S::Cell) -> C) -> C {
+        let (counters, mut least) = (self.grid.cells(), C::MAX);
+        Layout::of(&self.grid).for_each_cell(
+            digest,
+            #[inline(always)]
+            |cell| least = counters.get(cell).map_or(least, &visit).min(least),
+        );
+        least
+    }
+
+    /// Whether any counter has reached its maximum, and so has stopped counting.
+    pub fn is_saturated(&self) -> bool {
+        sweep::values(self.grid.cells()).any(|count| count == C::MAX)
+    }
+
+    /// Whether no weight has been added.
+    pub fn is_empty(&self) -> bool {
+        sweep::is_empty(self.grid.cells())
+    }
+
+    /// The hash scheme.
+    pub fn scheme(&self) -> &H {
+        &self.scheme
+    }
+
+    /// Adds all the weight that the plain sketch `other` holds.
+    ///
+    /// # Errors
+    /// If the seeds or the dimensions differ.
+    pub fn merge(&self, other: &CountMinIn<impl Grid<Cell = C>, H>) -> Result<()> {
+        sweep::merge(self.cells_like(other)?, other.counters(), C::plus);
+        Ok(())
+    }
+
+    /// Overwrites `target` with a [copy](super#reading-while-others-write) of this sketch, which can
+    /// also give the total and bounds.
+    ///
+    /// # Errors
+    /// As [`merge`](Self::merge).
+    pub fn snapshot_into(
+        &self,
+        target: &mut CountMinIn<impl Grid<Cell = C> + StorageMut, H>,
+    ) -> Result<()> {
+        sweep::copy(self.cells_like(target)?, target.grid.cells_mut());
+        Ok(())
+    }
+
+    /// [Moves](super#draining) all weight to `target`, on top of what that holds. An add that runs
+    /// meanwhile may be moved in some rows and stay in others: it then counts once this drain and
+    /// the next are merged, and in neither alone.
+    ///
+    /// # Errors
+    /// As [`merge`](Self::merge).
+    pub fn drain_into(
+        &self,
+        target: &mut CountMinIn<impl Grid<Cell = C> + StorageMut, H>,
+    ) -> Result<()> {
+        sweep::drain(self.cells_like(target)?, target.grid.cells_mut(), C::plus);
+        Ok(())
+    }
+
+    /// Halves every counter, as [the plain sketch](CountMinIn::halve) does. Weight added meanwhile
+    /// may be halved or not.
+    pub fn halve(&self) {
+        for counter in self.grid.cells() {
+            counter.apply(C::halved);
+        }
+    }
+
+    /// Sets every counter to zero. Weight added meanwhile may stay.
+    pub fn clear(&self) {
+        sweep::clear(self.grid.cells());
+    }
+
+    /// The counters, if they mean the same as those of `plain`.
+    fn cells_like(&self, plain: &CountMinIn<impl Grid<Cell = C>, H>) -> Result<&[S::Cell]> {
+        plain.check_compatible(Layout::of(&self.grid), &self.scheme)?;
+        Ok(self.grid.cells())
+    }
+}
+
+impl<C: Counter, S: Grid<Cell: Atomic<Value = C>>, H: NativeScheme> Sink
+    for AtomicCountMinIn<S, H>
+{
+    type Weight = C;
+
+    #[inline(always)]
+    fn prefetch(&self, digest: u64) {
+        Layout::of(&self.grid).for_each_cell(
+            digest,
+            #[inline(always)]
+            |cell| simd::prefetch_for_write(self.grid.cells(), cell),
+        );
+    }
+
+    #[inline(always)]
+    fn deliver(&self, digest: u64, weight: C) {
+        self.least(digest, |counter| counter.saturating_add(weight));
+    }
+}
+
+impl<C: Counter, S: Grid<Cell: Atomic<Value = C>>, H: NativeScheme>
+    BufferedWriter<'_, AtomicCountMinIn<S, H>>
+{
+    /// Adds `weight` to `key`, by the next flush at the latest.
+    #[inline]
+    pub fn add(&mut self, key: impl Key<H>, weight: C) {
+        self.push(key.digest(&self.sketch().scheme).bits(), weight);
+    }
+}
+
+impl<S: Grid, H> fmt::Debug for AtomicCountMinIn<S, H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AtomicCountMin")
+            .field("width", &self.grid.width())
+            .field("depth", &self.grid.depth())
+            .finish_non_exhaustive()
+    }
+}
+
+impl<const WIDTH: usize, const DEPTH: usize, C, H> AtomicCountMin<WIDTH, DEPTH, C, H>
+where
+    C: Counter + AtomicInteger,
+    H: NativeScheme,
+{
+    /// An empty sketch.
+    pub const fn new() -> Self
+    where
+        H: ConstScheme,
+    {
+        Self::with_scheme(H::VALUE)
+    }
+
+    /// An empty sketch that hashes with `scheme`.
+    pub const fn with_scheme(scheme: H) -> Self {
+        const { Layout::assert_inline_size(WIDTH, DEPTH) };
+        let grid = InlineGrid([const { [const { AtomicCell::new() }; WIDTH] }; DEPTH]);
+        Self { grid, scheme }
+    }
+
+    /// A plain copy, on the stack. [`snapshot_into`](Self::snapshot_into) works in place.
+    pub fn snapshot(&self) -> CountMin<WIDTH, DEPTH, C, H> {
+        let mut plain = CountMin::with_scheme(self.scheme);
+        sweep::copy(self.grid.0.as_flattened(), plain.grid.cells_mut());
+        plain
+    }
+}
+
+impl<const WIDTH: usize, const DEPTH: usize, C, H> Default for AtomicCountMin<WIDTH, DEPTH, C, H>
+where
+    C: Counter + AtomicInteger,
+    H: NativeScheme + ConstScheme,
+{
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'a, C: Counter + AtomicInteger> BorrowedAtomicCountMin<'a, C> {
+    /// An empty sketch in `counters`, which it clears and divides into `depth` rows.
+    ///
+    /// # Errors
+    /// Unless that gives 1 to 32 equal rows of 1 to 2^28 counters.
+    pub fn new(counters: &'a mut [AtomicCell<C>], depth: usize) -> Result<Self> {
+        Self::with_scheme(counters, depth, Standard)
+    }
+}
+
+impl<'a, C: Counter + AtomicInteger, H: NativeScheme> BorrowedAtomicCountMin<'a, C, H> {
+    /// As `new`, hashing with `scheme`.
+    pub fn with_scheme(counters: &'a mut [AtomicCell<C>], depth: usize, scheme: H) -> Result<Self> {
+        let grid = Layout::dividing(counters.len(), depth)?.grid(&*counters);
+        sweep::clear(grid.cells);
+        Ok(Self { grid, scheme })
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<C: Counter + AtomicInteger> HeapAtomicCountMin<C> {
+    /// An empty sketch of `depth` rows of `width` counters.
+    ///
+    /// # Errors
+    /// Unless `width` is from 1 to 2^28, `depth` is from 1 to 32, and there is memory for them.
+    pub fn new(width: usize, depth: usize) -> Result<Self> {
+        Self::with_scheme(width, depth, Standard)
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<C: Counter + AtomicInteger, H: NativeScheme> HeapAtomicCountMin<C, H> {
+    /// As `new`, hashing with `scheme`.
+    pub fn with_scheme(width: usize, depth: usize, scheme: H) -> Result<Self> {
+        let layout = Layout::new(width, depth)?;
+        let grid = layout.grid(crate::storage::filled(layout.cells(), AtomicCell::new)?);
+        Ok(Self { grid, scheme })
+    }
+
+    /// A plain copy.
+    ///
+    /// # Errors
+    /// If there is no memory for it.
+    pub fn snapshot(&self) -> Result<crate::HeapCountMin<C, H>> {
+        let (width, depth) = (self.grid.width(), self.grid.depth());
+        let mut plain = crate::HeapCountMin::with_scheme(width, depth, self.scheme)?;
+        self.snapshot_into(&mut plain).map(|()| plain)
+    }
+}

@@ -1,0 +1,249 @@
+//! The shared HyperLogLog.
+
+#[cfg(feature = "alloc")]
+use alloc::boxed::Box;
+use core::fmt;
+use core::sync::atomic::Ordering::Relaxed;
+
+use super::cell::{Atomic, AtomicCell};
+use super::{batch, sweep};
+use crate::base::error::Result;
+use crate::base::simd;
+use crate::hash::{ConstScheme, Standard};
+use crate::hll::construct::{assert_inline_size, check_size};
+use crate::hll::estimate::Tally;
+use crate::hll::{HyperLogLog, HyperLogLogIn, RegisterScheme, placement};
+use crate::keys::key::Key;
+use crate::storage::{Storage, StorageMut};
+
+/// A [HyperLogLog](HyperLogLogIn) that threads and interrupts feed through `&self`. Use it through
+/// [`AtomicHyperLogLog`] or the other aliases.
+///
+/// Its memory and its error are the plain sketch's, and once writers finish, so are its registers.
+/// An insert writes only when it raises a register, which in a warm sketch is almost never.
+///
+/// ```
+/// use sketchlet::AtomicHyperLogLog;
+///
+/// static USERS: AtomicHyperLogLog<4096> = AtomicHyperLogLog::new();
+///
+/// std::thread::scope(|scope| {
+///     scope.spawn(|| USERS.insert_all(&["alice", "bob"]));
+///     scope.spawn(|| USERS.insert("alice"));
+/// });
+/// assert_eq!(USERS.estimate(), 2);
+/// ```
+#[repr(C)]
+pub struct AtomicHyperLogLogIn<S, H = Standard> {
+    pub(super) registers: S,
+    pub(super) scheme: H,
+}
+
+/// A shared [`HyperLogLog`] of `REGISTERS` bytes, inline. The methods are on
+/// [`AtomicHyperLogLogIn`].
+///
+/// ```compile_fail,E0080
+/// let users = sketchlet::AtomicHyperLogLog::<14>::new(); // Write 16384.
+/// ```
+pub type AtomicHyperLogLog<const REGISTERS: usize, H = Standard> =
+    AtomicHyperLogLogIn<[AtomicCell<u8>; REGISTERS], H>;
+
+/// A shared HyperLogLog in the caller's cells. The methods are on [`AtomicHyperLogLogIn`].
+pub type BorrowedAtomicHyperLogLog<'a, H = Standard> = AtomicHyperLogLogIn<&'a [AtomicCell<u8>], H>;
+
+/// A shared HyperLogLog on the heap, sized at run time. The methods are on [`AtomicHyperLogLogIn`].
+#[cfg(feature = "alloc")]
+pub type HeapAtomicHyperLogLog<H = Standard> = AtomicHyperLogLogIn<Box<[AtomicCell<u8>]>, H>;
+
+impl<S: Storage<Cell: Atomic<Value = u8>>, H: RegisterScheme> AtomicHyperLogLogIn<S, H> {
+    /// Counts `key`, unless it has been counted.
+    #[inline]
+    pub fn insert(&self, key: impl Key<H>) {
+        self.record(key.digest(&self.scheme).bits());
+    }
+
+    /// Inserts each of `keys`, hashing them in vectors where the CPU has them.
+    pub fn insert_all<K: Key<H>>(&self, keys: &[K]) {
+        batch::for_each_digest(keys, &self.scheme, |_| {}, |_, digest| self.record(digest));
+    }
+
+    #[inline(always)]
+    fn record(&self, digest: u64) {
+        let registers = self.registers.cells();
+        if let Some(register) = registers.get(placement::index(digest, registers.len()))
+            && digest <= H::ceiling(register.load(Relaxed))
+        {
+            raise(register, H::rank(digest));
+        }
+    }
+
+    /// The number of distinct keys, by a scan that writers need not pause for. For bounds, ask a
+    /// snapshot.
+    pub fn estimate(&self) -> u64 {
+        let mut tally = Tally::<H>::new();
+        simd::dispatch(
+            #[inline(always)]
+            |isa| {
+                sweep::in_pieces(
+                    self.registers.cells(),
+                    #[inline(always)]
+                    |ranks| tally.scan(isa, ranks),
+                );
+            },
+        );
+        libm::round(tally.estimate()) as u64
+    }
+
+    /// Whether no key has been inserted.
+    pub fn is_empty(&self) -> bool {
+        sweep::is_empty(self.registers.cells())
+    }
+
+    /// The hash scheme.
+    pub fn scheme(&self) -> &H {
+        &self.scheme
+    }
+
+    /// Counts every key that the plain sketch `other` has counted.
+    ///
+    /// # Errors
+    /// If the seeds or the register counts differ.
+    pub fn merge(&self, other: &HyperLogLogIn<impl Storage<Cell = u8>, H>) -> Result<()> {
+        sweep::merge(self.cells_like(other)?, other.registers(), u8::max);
+        Ok(())
+    }
+
+    /// Overwrites `target` with a [copy](super#reading-while-others-write) of this sketch.
+    ///
+    /// # Errors
+    /// As [`merge`](Self::merge).
+    pub fn snapshot_into(
+        &self,
+        target: &mut HyperLogLogIn<impl StorageMut<Cell = u8>, H>,
+    ) -> Result<()> {
+        sweep::copy(self.cells_like(target)?, target.registers.cells_mut());
+        Ok(())
+    }
+
+    /// [Moves](super#draining) every key to `target`, on top of what that holds. A key inserted
+    /// meanwhile is moved or stays; none is lost.
+    ///
+    /// # Errors
+    /// As [`merge`](Self::merge).
+    pub fn drain_into(
+        &self,
+        target: &mut HyperLogLogIn<impl StorageMut<Cell = u8>, H>,
+    ) -> Result<()> {
+        let cells = self.cells_like(target)?;
+        sweep::drain(cells, target.registers.cells_mut(), u8::max);
+        Ok(())
+    }
+
+    /// Forgets every key. One inserted meanwhile may stay.
+    pub fn clear(&self) {
+        sweep::clear(self.registers.cells());
+    }
+
+    /// The registers, if they mean the same as those of `plain`.
+    fn cells_like(&self, plain: &HyperLogLogIn<impl Storage<Cell = u8>, H>) -> Result<&[S::Cell]> {
+        let cells = self.registers.cells();
+        plain.check_compatible(cells.len(), &self.scheme)?;
+        Ok(cells)
+    }
+}
+
+#[cold]
+fn raise(register: &impl Atomic<Value = u8>, rank: u8) {
+    register.apply(|old| old.max(rank));
+}
+
+impl<S: Storage<Cell: Atomic<Value = u8>>, H: RegisterScheme> fmt::Debug
+    for AtomicHyperLogLogIn<S, H>
+{
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AtomicHyperLogLog")
+            .field("registers", &self.registers.cells().len())
+            .field("estimate", &self.estimate())
+            .finish_non_exhaustive()
+    }
+}
+
+impl<const REGISTERS: usize, H: RegisterScheme + ConstScheme> AtomicHyperLogLog<REGISTERS, H> {
+    /// An empty sketch.
+    pub const fn new() -> Self {
+        Self::with_scheme(H::VALUE)
+    }
+}
+
+impl<const REGISTERS: usize, H: RegisterScheme + ConstScheme> Default
+    for AtomicHyperLogLog<REGISTERS, H>
+{
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<const REGISTERS: usize, H: RegisterScheme> AtomicHyperLogLog<REGISTERS, H> {
+    /// An empty sketch that hashes with `scheme`.
+    pub const fn with_scheme(scheme: H) -> Self {
+        const { assert_inline_size::<H>(REGISTERS) };
+        let registers = [const { AtomicCell::new() }; REGISTERS];
+        Self { registers, scheme }
+    }
+
+    /// A plain copy, on the stack. [`snapshot_into`](Self::snapshot_into) works in place.
+    pub fn snapshot(&self) -> HyperLogLog<REGISTERS, H> {
+        let mut plain = HyperLogLog::with_scheme(self.scheme);
+        sweep::copy(&self.registers, &mut plain.registers);
+        plain
+    }
+}
+
+impl<'a> BorrowedAtomicHyperLogLog<'a> {
+    /// An empty sketch in `registers`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is a power of two from 16 to 2,097,152.
+    pub fn new(registers: &'a mut [AtomicCell<u8>]) -> Result<Self> {
+        Self::with_scheme(registers, Standard)
+    }
+}
+
+impl<'a, H: RegisterScheme> BorrowedAtomicHyperLogLog<'a, H> {
+    /// As `new`, hashing with `scheme`.
+    pub fn with_scheme(registers: &'a mut [AtomicCell<u8>], scheme: H) -> Result<Self> {
+        check_size::<H>(registers.len())?;
+        sweep::clear(registers);
+        Ok(Self { registers, scheme })
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl HeapAtomicHyperLogLog {
+    /// An empty sketch with this many registers.
+    ///
+    /// # Errors
+    /// Unless `registers` is a power of two from 16 to 2,097,152, and there is memory for them.
+    pub fn new(registers: usize) -> Result<Self> {
+        Self::with_scheme(registers, Standard)
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<H: RegisterScheme> HeapAtomicHyperLogLog<H> {
+    /// As `new`, hashing with `scheme`.
+    pub fn with_scheme(registers: usize, scheme: H) -> Result<Self> {
+        check_size::<H>(registers)?;
+        let registers = crate::storage::filled(registers, AtomicCell::new)?;
+        Ok(Self { registers, scheme })
+    }
+
+    /// A plain copy.
+    ///
+    /// # Errors
+    /// If there is no memory for it.
+    pub fn snapshot(&self) -> Result<crate::HeapHyperLogLog<H>> {
+        let mut plain = crate::HeapHyperLogLog::with_scheme(self.registers.len(), self.scheme)?;
+        self.snapshot_into(&mut plain).map(|()| plain)
+    }
+}

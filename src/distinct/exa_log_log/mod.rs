@@ -1,0 +1,14 @@
+//! ExaLogLog: how many distinct keys, in the fewest bytes?
+
+pub(crate) mod batch;
+pub(crate) mod codec;
+pub(crate) mod construct;
+pub(crate) mod estimate;
+pub(crate) mod register;
+pub(crate) mod size;
+pub(crate) mod sketch;
+
+#[cfg(feature = "alloc")]
+pub use construct::HeapExaLogLog;
+pub use construct::{BorrowedExaLogLog, ExaLogLog};
+pub use sketch::ExaLogLogIn;

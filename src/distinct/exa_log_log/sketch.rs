@@ -1,0 +1,169 @@
+//! The sketch, and what changes it.
+
+use core::fmt;
+
+use super::register::{index, union, updated};
+use crate::base::error::{Error, Result, ensure, ensure_same};
+use crate::base::pane::pane;
+use crate::base::simd;
+use crate::hash::{ConstScheme, NativeScheme, Standard};
+use crate::keys::key::Key;
+use crate::storage::{Storage, StorageMut};
+
+/// Counts distinct keys in four bytes a register, and in 41% less memory than a HyperLogLog of
+/// six-bit registers needs for the same error. Use it through [`ExaLogLog`](super::ExaLogLog) or
+/// the other aliases.
+///
+/// With `m` registers the relative standard error is at most `0.344 / sqrt(m)`: 2.15% in 1 KiB, and
+/// 0.76% in 8 KiB. It is lower below a few hundred keys a register, and holds up to 10^13 keys a
+/// register. A merge gives exactly the sketch of both streams together.
+///
+/// A [`HyperLogLog`](crate::HyperLogLog) inserts and estimates faster, and other systems read it.
+///
+/// ```
+/// use sketchlet::{Confidence, ExaLogLog};
+///
+/// let mut devices = ExaLogLog::<256>::new();
+/// assert_eq!(size_of_val(&devices), 1024);
+/// devices.insert("door");
+/// devices.insert("door");
+/// devices.insert_all(&[1u64, 2, 3]);
+/// assert_eq!(devices.estimate(), 4);
+///
+/// let mut others = ExaLogLog::<256>::new();
+/// others.extend(0..100_000u64);
+/// devices.merge(&others)?;
+/// assert!(devices.bounds(Confidence::P99).contains(100_001));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+///
+/// Ertl, "ExaLogLog: space-efficient and practical approximate distinct counting up to the
+/// exa-scale" (2024, arXiv 2402.13726), with `t = 2` and `d = 24`.
+#[derive(Clone, PartialEq, Eq)]
+#[repr(C)]
+pub struct ExaLogLogIn<S, H = Standard> {
+    pub(crate) registers: S,
+    pub(crate) scheme: H,
+}
+
+impl<S: Storage<Cell = u32>, H: NativeScheme> ExaLogLogIn<S, H> {
+    /// The registers. Each has the rarest value seen there in its high byte, and a bit for each of
+    /// the 24 values below that.
+    #[inline]
+    pub fn registers(&self) -> &[u32] {
+        self.registers.cells()
+    }
+
+    /// The hash scheme.
+    pub fn scheme(&self) -> &H {
+        &self.scheme
+    }
+
+    /// Whether no key has been inserted.
+    pub fn is_empty(&self) -> bool {
+        self.registers().iter().all(|&register| register == 0)
+    }
+
+    /// Checks that registers of this number and scheme mean the same as this sketch's.
+    #[inline]
+    pub(crate) fn check_compatible(&self, registers: usize, scheme: &H) -> Result<()> {
+        ensure(self.scheme == *scheme, Error::SeedMismatch)?;
+        ensure_same("registers", self.registers().len(), registers)
+    }
+}
+
+impl<S: StorageMut<Cell = u32>, H: NativeScheme> ExaLogLogIn<S, H> {
+    /// Counts `key`, unless it has been counted.
+    #[inline]
+    pub fn insert(&mut self, key: impl Key<H>) {
+        record(self.registers.cells_mut(), key.digest(&self.scheme).bits());
+    }
+
+    /// Counts every key that `other` has counted.
+    ///
+    /// # Errors
+    /// If the seeds or the register counts differ. [`merge_folded`](Self::merge_folded) takes a
+    /// larger sketch.
+    pub fn merge(&mut self, other: &ExaLogLogIn<impl Storage<Cell = u32>, H>) -> Result<()> {
+        self.check_compatible(other.registers().len(), &other.scheme)?;
+        self.merge_folded(other)
+    }
+
+    /// Merges a sketch of this size or larger. The result is exactly what inserting its keys here
+    /// would give, so merging into an empty sketch folds it to fewer registers.
+    ///
+    /// ```
+    /// use sketchlet::ExaLogLog;
+    ///
+    /// let (mut fine, mut direct) = (ExaLogLog::<2048>::new(), ExaLogLog::<32>::new());
+    /// fine.extend(0..1000u32);
+    /// direct.extend(0..1000u32);
+    /// let mut folded = ExaLogLog::<32>::new();
+    /// folded.merge_folded(&fine)?;
+    /// assert_eq!(folded, direct);
+    /// # Ok::<(), sketchlet::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the seeds differ, or `other` has fewer registers.
+    pub fn merge_folded(&mut self, other: &ExaLogLogIn<impl Storage<Cell = u32>, H>) -> Result<()> {
+        ensure(self.scheme == other.scheme, Error::SeedMismatch)?;
+        let (target, mut rest) = (self.registers.cells_mut(), other.registers());
+        ensure_same("registers", target.len(), rest.len().min(target.len()))?;
+        simd::dispatch(
+            #[inline(always)]
+            |_| {
+                while let Some((fold, after)) = rest.split_at_checked(target.len()) {
+                    union_into(target, fold);
+                    rest = after;
+                }
+            },
+        );
+        Ok(())
+    }
+
+    /// Forgets every key.
+    pub fn clear(&mut self) {
+        self.registers.cells_mut().fill(0);
+    }
+}
+
+/// Records one digest, with no branch on its value.
+#[inline(always)]
+pub(crate) fn record(registers: &mut [u32], digest: u64) {
+    if let Some(register) = registers.get_mut(index(digest, registers.len())) {
+        *register = updated(*register, digest);
+    }
+}
+
+#[inline(always)]
+pub(crate) fn union_into(target: &mut [u32], source: &[u32]) {
+    for (ours, &theirs) in target.iter_mut().zip(source) {
+        *ours = union(*ours, theirs);
+    }
+}
+
+impl<S: StorageMut<Cell = u32>, H: NativeScheme, K: Key<H>> Extend<K> for ExaLogLogIn<S, H> {
+    fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
+        keys.into_iter().for_each(|key| self.insert(key));
+    }
+}
+
+impl<S: Storage<Cell = u32>, H: NativeScheme> fmt::Debug for ExaLogLogIn<S, H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ExaLogLog")
+            .field("registers", &self.registers().len())
+            .field("estimate", &self.estimate())
+            .field("scheme", &self.scheme)
+            .finish()
+    }
+}
+
+pane! {
+    impl[S: StorageMut<Cell = u32>, H: NativeScheme] ExaLogLogIn<S, H> {
+        fn check_alike(&self, other: &Self) -> Result<()> {
+            self.check_compatible(other.registers().len(), &other.scheme)
+        }
+    }
+    inline[const N: usize, H: NativeScheme + ConstScheme] super::ExaLogLog<N, H>
+}

@@ -1,0 +1,15 @@
+//! HyperLogLog: how many distinct keys?
+
+mod batch;
+mod codec;
+pub(crate) mod construct;
+pub(crate) mod estimate;
+pub(crate) mod placement;
+pub(crate) mod size;
+mod sketch;
+
+#[cfg(feature = "alloc")]
+pub use construct::HeapHyperLogLog;
+pub use construct::{BorrowedHyperLogLog, HyperLogLog};
+pub use placement::RegisterScheme;
+pub use sketch::HyperLogLogIn;

@@ -1,0 +1,161 @@
+//! What a running estimate needs from each distinct counter.
+
+use super::total::CERTAIN;
+use crate::exa_log_log::register::{self, FULL_WEIGHT};
+use crate::exa_log_log::size::EXA_ERROR_FACTOR;
+use crate::exa_log_log::{ExaLogLogIn, batch};
+use crate::hash::{NativeScheme, Scheme};
+use crate::hll::size::HLL_ERROR_FACTOR;
+use crate::hll::{HyperLogLogIn, RegisterScheme, placement};
+use crate::storage::StorageMut;
+
+/// A [`HyperLogLog`](crate::HyperLogLog) or an [`ExaLogLog`](crate::ExaLogLog), in any form but the
+/// atomic one. Sealed.
+pub trait DistinctCounter: Registers {}
+
+impl<S: StorageMut<Cell = u8>, H: RegisterScheme> DistinctCounter for HyperLogLogIn<S, H> {}
+impl<S: StorageMut<Cell = u32>, H: NativeScheme> DistinctCounter for ExaLogLogIn<S, H> {}
+
+/// Unnameable outside the crate, which seals [`DistinctCounter`]. Chances are parts of [`CERTAIN`].
+pub trait Registers {
+    type Scheme: Scheme;
+
+    /// The running estimate's relative standard error times the root of the register count.
+    const ERROR_FACTOR: f64;
+    /// The same for the sketch's own estimate.
+    const SCAN_ERROR_FACTOR: f64;
+
+    fn hashing(&self) -> Self::Scheme;
+    fn register_count(&self) -> usize;
+    /// Records `digest`. If that is a change, says how much less likely it made the next one.
+    fn record(&mut self, digest: u64) -> Option<u64>;
+    /// The chance that a new key changes a register.
+    fn chance_of_change(&self) -> u64;
+    /// No digest above this changes a register.
+    fn ceiling(&self) -> u64;
+    /// The sketch's own estimate.
+    fn scan(&self) -> u64;
+    fn reset(&mut self);
+}
+
+/// The chance that a new key raises this one of a HyperLogLog's `registers`.
+#[inline(always)]
+fn chance_above<H: RegisterScheme>(rank: u8, registers: usize) -> u64 {
+    let each = CERTAIN.wrapping_shr(registers.trailing_zeros());
+    if rank < H::MAX_RANK {
+        each.wrapping_shr(rank.into())
+    } else {
+        0
+    }
+}
+
+impl<S: StorageMut<Cell = u8>, H: RegisterScheme> Registers for HyperLogLogIn<S, H> {
+    type Scheme = H;
+
+    /// `sqrt(ln(2))`.
+    const ERROR_FACTOR: f64 = 0.833;
+    const SCAN_ERROR_FACTOR: f64 = HLL_ERROR_FACTOR;
+
+    #[inline(always)]
+    fn hashing(&self) -> H {
+        self.scheme
+    }
+
+    #[inline(always)]
+    fn register_count(&self) -> usize {
+        self.registers().len()
+    }
+
+    #[inline(always)]
+    fn record(&mut self, digest: u64) -> Option<u64> {
+        let len = self.register_count();
+        let register = self
+            .registers
+            .cells_mut()
+            .get_mut(placement::index(digest, len))?;
+        let old = *register;
+        if digest > H::ceiling(old) {
+            return None;
+        }
+        core::hint::cold_path();
+        let rank = H::rank(digest);
+        (rank > old).then(|| {
+            *register = rank;
+            chance_above::<H>(old, len) - chance_above::<H>(rank, len)
+        })
+    }
+
+    fn chance_of_change(&self) -> u64 {
+        let chance = |&rank| chance_above::<H>(rank, self.register_count());
+        self.registers().iter().map(chance).sum()
+    }
+
+    #[inline(always)]
+    fn ceiling(&self) -> u64 {
+        H::ceiling(self.registers().iter().copied().fold(u8::MAX, u8::min))
+    }
+
+    fn scan(&self) -> u64 {
+        self.estimate()
+    }
+
+    fn reset(&mut self) {
+        self.clear();
+    }
+}
+
+/// The chance that a new key has one of some values in one of an ExaLogLog's `registers`.
+#[inline(always)]
+fn chance_of_weight(weight: u64, registers: usize) -> u64 {
+    weight.wrapping_mul((CERTAIN / FULL_WEIGHT).wrapping_shr(registers.trailing_zeros()))
+}
+
+impl<S: StorageMut<Cell = u32>, H: NativeScheme> Registers for ExaLogLogIn<S, H> {
+    type Scheme = H;
+
+    /// `sqrt(ln(b) (1 + b^-24 / (b - 1)) / 2)`, with `b = 2^(1/4)`.
+    const ERROR_FACTOR: f64 = 0.307;
+    const SCAN_ERROR_FACTOR: f64 = EXA_ERROR_FACTOR;
+
+    #[inline(always)]
+    fn hashing(&self) -> H {
+        self.scheme
+    }
+
+    #[inline(always)]
+    fn register_count(&self) -> usize {
+        self.registers().len()
+    }
+
+    #[inline(always)]
+    fn record(&mut self, digest: u64) -> Option<u64> {
+        let len = self.register_count();
+        let place = self
+            .registers
+            .cells_mut()
+            .get_mut(register::index(digest, len))?;
+        let (old, new) = (*place, register::updated(*place, digest));
+        (new != old).then(|| {
+            *place = new;
+            chance_of_weight(register::open_weight(old) - register::open_weight(new), len)
+        })
+    }
+
+    fn chance_of_change(&self) -> u64 {
+        let open = self.registers().iter().copied().map(register::open_weight);
+        chance_of_weight(open.sum(), self.register_count())
+    }
+
+    #[inline(always)]
+    fn ceiling(&self) -> u64 {
+        batch::shared_ceiling(self.registers())
+    }
+
+    fn scan(&self) -> u64 {
+        self.estimate()
+    }
+
+    fn reset(&mut self) {
+        self.clear();
+    }
+}

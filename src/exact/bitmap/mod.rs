@@ -1,0 +1,16 @@
+//! Bitmap: one bit for each number, and small integers packed into the same bytes.
+
+mod codec;
+mod combine;
+mod construct;
+mod field;
+pub(crate) mod layout;
+mod scan;
+pub(crate) mod size;
+mod sketch;
+
+#[cfg(feature = "alloc")]
+pub use construct::HeapBitmap;
+pub use construct::{Bitmap, BorrowedBitmap};
+pub use field::{Field, Overflow};
+pub use sketch::BitmapIn;

@@ -1,0 +1,104 @@
+//! The bitmap and its single bits.
+
+use core::fmt;
+
+use super::layout::{PAST_CAPACITY, locate};
+use crate::base::error::{Error, Result};
+use crate::base::simd;
+use crate::storage::{Storage, StorageMut};
+
+/// An exact set of the numbers below its capacity, at one bit each. Use it through
+/// [`Bitmap`](super::Bitmap) or the other aliases.
+///
+/// Its bytes are those of a Redis bitmap: offset 0 is the most significant bit of the first. They
+/// can also be read and written as small integers; see [`Field`](super::Field).
+///
+/// ```
+/// use sketchlet::Bitmap;
+///
+/// let (mut monday, mut tuesday) = (Bitmap::<128>::new(), Bitmap::<128>::new());
+/// assert!(!monday.set(7, true)?);
+/// monday.set(1000, true)?;
+/// tuesday.set(1000, true)?;
+/// assert!(monday.set(1024, true).is_err());
+///
+/// assert_eq!(monday.count_and(&tuesday)?, 1);
+/// assert_eq!(monday.first_set(8..)?, Some(1000));
+/// assert!(monday.iter().eq([7, 1000]));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+#[derive(Clone, PartialEq, Eq)]
+#[repr(C)]
+pub struct BitmapIn<S> {
+    pub(crate) bytes: S,
+}
+
+impl<S: Storage<Cell = u8>> BitmapIn<S> {
+    /// The bit at `offset`.
+    ///
+    /// # Errors
+    /// Unless `offset` is below the capacity.
+    #[inline]
+    pub fn get(&self, offset: u64) -> Result<bool> {
+        let (index, mask) = locate(offset);
+        let byte = self.as_bytes().get(index).ok_or(PAST_CAPACITY)?;
+        Ok(byte & mask != 0)
+    }
+
+    /// Whether no bit is set.
+    pub fn is_empty(&self) -> bool {
+        simd::bits::first_other_than(self.as_bytes(), 0).is_none()
+    }
+
+    /// The number of bits, set or not.
+    #[inline]
+    pub fn capacity(&self) -> u64 {
+        8 * self.as_bytes().len() as u64
+    }
+
+    /// The bits, most significant first in each byte, as Redis's `SET` takes them.
+    #[inline]
+    pub fn as_bytes(&self) -> &[u8] {
+        self.bytes.cells()
+    }
+}
+
+impl<S: StorageMut<Cell = u8>> BitmapIn<S> {
+    /// Sets the bit at `offset` to `value`, and returns what it was.
+    ///
+    /// # Errors
+    /// Unless `offset` is below the capacity.
+    #[inline]
+    pub fn set(&mut self, offset: u64, value: bool) -> Result<bool> {
+        let (index, mask) = locate(offset);
+        let byte = self.bytes.cells_mut().get_mut(index).ok_or(PAST_CAPACITY)?;
+        let old = *byte & mask != 0;
+        *byte = *byte & !mask | if value { mask } else { 0 };
+        Ok(old)
+    }
+
+    /// Replaces the contents with `bytes`, such as Redis's `GET` returns, followed by zeros.
+    ///
+    /// # Errors
+    /// If `bytes` are longer than the bitmap.
+    pub fn copy_from_bytes(&mut self, bytes: &[u8]) -> Result<()> {
+        let parts = self.bytes.cells_mut().split_at_mut_checked(bytes.len());
+        let (front, back) = parts.ok_or(Error::Full)?;
+        back.fill(0);
+        crate::wire::copy_into(front, bytes)
+    }
+
+    /// Clears every bit.
+    pub fn clear(&mut self) {
+        self.bytes.cells_mut().fill(0);
+    }
+}
+
+impl<S: Storage<Cell = u8>> fmt::Debug for BitmapIn<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Bitmap")
+            .field("capacity", &self.capacity())
+            .field("count", &self.count())
+            .finish()
+    }
+}

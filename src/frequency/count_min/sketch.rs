@@ -1,0 +1,238 @@
+//! The sketch, its updates and its queries.
+
+use core::fmt;
+
+use super::layout::Layout;
+use crate::base::bounds::Bounds;
+use crate::base::counter::Counter;
+use crate::base::error::{Error, Result, ensure};
+use crate::base::pane::pane;
+use crate::base::simd;
+use crate::hash::{ConstScheme, NativeScheme, Standard};
+use crate::keys::key::Key;
+use crate::storage::{Grid, StorageMut};
+
+/// Estimates each key's total weight in `width x depth` counters. Use it through
+/// [`CountMin`](super::CountMin) or the other aliases.
+///
+/// An estimate is never below the truth. It is above it by more than `e / width` times the total
+/// weight with a probability of at most `e^-depth`. Counters saturate: an estimate at the
+/// counter's maximum means "too many to count", and [`bounds`](Self::bounds) then sets no limit.
+///
+/// ```
+/// use sketchlet::CountMin;
+///
+/// let mut hits = CountMin::<4096, 4>::new();
+/// hits.add("/index.html", 1);
+/// hits.add_all(&["/index.html", "/about"], 1);
+/// assert_eq!(hits.estimate("/index.html"), 2);
+///
+/// let mut bytes = CountMin::<1000, 3, u64>::new();
+/// bytes.add(7u32, 5_000_000_000);
+/// assert!(bytes.bounds(7u32).contains(5_000_000_000));
+/// ```
+///
+/// Cormode and Muthukrishnan, "An improved data stream summary: the count-min sketch and its
+/// applications" (2005).
+#[derive(Clone, PartialEq, Eq)]
+#[repr(C)]
+pub struct CountMinIn<S, H = Standard> {
+    pub(crate) grid: S,
+    pub(crate) scheme: H,
+}
+
+impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme> CountMinIn<S, H> {
+    /// At least the weight that `key` has been given.
+    #[inline]
+    pub fn estimate(&self, key: impl Key<H>) -> C {
+        let counters = self.counters();
+        let mut least = C::MAX;
+        self.layout().for_each_cell(
+            key.digest(&self.scheme).bits(),
+            #[inline(always)]
+            |cell| least = counters.get(cell).map_or(least, |&count| count.min(least)),
+        );
+        least
+    }
+
+    /// The range of `key`'s true weight. The upper bound always holds; the lower one fails with a
+    /// probability of at most `e^-depth`. It scans the counters, as [`error_bound`](Self::error_bound) does.
+    ///
+    /// If all of the key's counters are saturated, the range is from 0 to `u64::MAX`: they may have
+    /// been halved since, or have saturated in a narrower type before they were decoded.
+    pub fn bounds(&self, key: impl Key<H>) -> Bounds {
+        let upper = self.estimate(key).to_upper_bound();
+        let lower = match upper {
+            u64::MAX => 0,
+            _ => upper.saturating_sub(self.error_bound()),
+        };
+        Bounds { lower, upper }
+    }
+
+    /// The overcount that an estimate exceeds with a probability of at most `e^-depth`:
+    /// `e / width` times the [`total`](Self::total), in whole counts.
+    pub fn error_bound(&self) -> u64 {
+        // 87/32 is just above e, and keeps floats out of firmware.
+        let bound = (u128::from(self.total()) * 87) >> 5;
+        let width = u128::from(self.layout().width.max(1));
+        u64::try_from(bound / width).unwrap_or(u64::MAX)
+    }
+
+    /// The weight that the counters hold: the largest sum of a row, found by a scan. It is the
+    /// weight added, unless counters saturated or conservative adds withheld some.
+    pub fn total(&self) -> u64 {
+        let row_sum = |row: &[C]| {
+            row.iter()
+                .fold(0u64, |sum, &c| sum.saturating_add(c.into()))
+        };
+        let rows = self.counters().chunks(self.width().max(1));
+        rows.map(row_sum).max().unwrap_or(0)
+    }
+
+    /// Whether any counter has reached its maximum, and so has stopped counting.
+    pub fn is_saturated(&self) -> bool {
+        self.counters().contains(&C::MAX)
+    }
+
+    /// Whether no weight has been added.
+    pub fn is_empty(&self) -> bool {
+        self.counters().iter().all(|&count| count == C::ZERO)
+    }
+
+    /// The number of counters in a row.
+    #[inline]
+    pub fn width(&self) -> usize {
+        self.grid.width()
+    }
+
+    /// The number of rows.
+    #[inline]
+    pub fn depth(&self) -> usize {
+        self.grid.depth()
+    }
+
+    /// The counters, row after row.
+    #[inline]
+    pub fn counters(&self) -> &[C] {
+        self.grid.cells()
+    }
+
+    /// The hash scheme.
+    pub fn scheme(&self) -> &H {
+        &self.scheme
+    }
+
+    #[inline(always)]
+    pub(crate) fn layout(&self) -> Layout {
+        Layout::of(&self.grid)
+    }
+
+    /// Checks that counters of this layout and scheme mean the same as this sketch's.
+    #[inline]
+    pub(crate) fn check_compatible(&self, layout: Layout, scheme: &H) -> Result<()> {
+        ensure(self.scheme == *scheme, Error::SeedMismatch)?;
+        self.layout().ensure_same(layout)
+    }
+}
+
+impl<C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme> CountMinIn<S, H> {
+    /// Adds `weight` to `key`, and returns the key's new estimate, which costs nothing if unused.
+    #[inline]
+    pub fn add(&mut self, key: impl Key<H>, weight: C) -> C {
+        let mut least = C::MAX;
+        self.update(key, |count| {
+            count.increase(weight);
+            least = least.min(*count);
+        });
+        least
+    }
+
+    /// Adds `weight` to `key`, raising each of its counters only as far as it must, and returns
+    /// the key's new estimate.
+    ///
+    /// This overcounts less than [`add`](Self::add), often several times less, and still never
+    /// undercounts, also after a merge. The counters then depend on the order of the stream.
+    ///
+    /// Estan and Varghese, "New directions in traffic measurement and accounting" (2002).
+    #[inline]
+    pub fn add_conservative(&mut self, key: impl Key<H>, weight: C) -> C {
+        let digest = key.digest(&self.scheme);
+        let estimate = self.estimate(digest).plus(weight);
+        self.update(digest, |count| *count = estimate.max(*count));
+        estimate
+    }
+
+    #[inline(always)]
+    fn update(&mut self, key: impl Key<H>, mut change: impl FnMut(&mut C)) {
+        let (layout, digest) = (self.layout(), key.digest(&self.scheme).bits());
+        let counters = self.grid.cells_mut();
+        layout.for_each_cell(
+            digest,
+            #[inline(always)]
+            |cell| {
+                if let Some(count) = counters.get_mut(cell) {
+                    change(count);
+                }
+            },
+        );
+    }
+
+    /// Adds all the weight that `other` holds.
+    ///
+    /// # Errors
+    /// If the seeds or the dimensions differ.
+    pub fn merge(&mut self, other: &CountMinIn<impl Grid<Cell = C>, H>) -> Result<()> {
+        self.check_compatible(other.layout(), &other.scheme)?;
+        let pairs = self.grid.cells_mut().iter_mut().zip(other.counters());
+        simd::dispatch(
+            #[inline(always)]
+            |_| {
+                for (count, &theirs) in pairs {
+                    *count = count.plus(theirs);
+                }
+            },
+        );
+        Ok(())
+    }
+
+    /// Halves every counter, rounding down, so that old weight fades.
+    ///
+    /// A saturated counter stays saturated until [`clear`](Self::clear), because the weight that
+    /// it missed is unknown.
+    pub fn halve(&mut self) {
+        let counters = self.grid.cells_mut();
+        simd::dispatch(
+            #[inline(always)]
+            |_| {
+                for count in counters {
+                    *count = count.halved();
+                }
+            },
+        );
+    }
+
+    /// Sets every counter to zero.
+    pub fn clear(&mut self) {
+        bytemuck::fill_zeroes(self.grid.cells_mut());
+    }
+}
+
+impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme> fmt::Debug for CountMinIn<S, H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("CountMin")
+            .field("width", &self.width())
+            .field("depth", &self.depth())
+            .field("total", &self.total())
+            .field("scheme", &self.scheme)
+            .finish()
+    }
+}
+
+pane! {
+    impl[C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme] CountMinIn<S, H> {
+        fn check_alike(&self, other: &Self) -> Result<()> {
+            self.check_compatible(other.layout(), &other.scheme)
+        }
+    }
+    inline[const W: usize, const D: usize, C: Counter, H: NativeScheme + ConstScheme] super::CountMin<W, D, C, H>
+}

@@ -1,0 +1,17 @@
+//! Spread: which keys have the most distinct partners?
+
+mod bucket;
+mod codec;
+mod construct;
+mod merge;
+mod pool;
+mod ranking;
+pub(crate) mod size;
+mod sketch;
+
+pub use bucket::Bucket;
+#[cfg(feature = "alloc")]
+pub use construct::HeapSpread;
+pub use construct::{BorrowedSpread, Spread};
+pub use ranking::Entry;
+pub use sketch::SpreadIn;

@@ -1,0 +1,178 @@
+//! The sketch, its updates and its point queries.
+
+use core::fmt;
+
+use super::bucket::{Bucket, Listing, cell_of, tag_of};
+use super::pool::{self, Pool, claim_of, most_pairs};
+use crate::base::bounds::{Bounds, Confidence};
+use crate::base::error::{Error, Result, ensure};
+use crate::base::math::{reduce, upper_half};
+use crate::exa_log_log::estimate::relative_error;
+use crate::hash::{NativeScheme, Standard};
+use crate::keys::key::Key;
+use crate::keys::stored_key::StoredKey;
+use crate::storage::{Storage, StorageMut};
+
+/// Lists the keys that have the most distinct partners, such as the sources that scan a network.
+/// Repeats count once, however many there are. Use it through [`Spread`](super::Spread) or the
+/// other aliases.
+///
+/// A key hashes to a bucket, which lists eight keys with an [ExaLogLog](crate::ExaLogLog) each and
+/// pools the pairs of all others in 256 filter cells. A key whose cell outgrows the weakest listed
+/// key takes its place. A bucket of IPv4 addresses takes 4,336 bytes.
+///
+/// An estimate counts the partners seen while the key was listed, within `0.344 / sqrt(REGISTERS)`,
+/// which is 4.3% by default. So other keys never inflate it, but it lacks the partners that came
+/// only earlier. [`Entry::bounds`](super::Entry::bounds) allows for those, and
+/// [`unlisted_upper`](Self::unlisted_upper) says how large a key can have escaped the list.
+///
+/// ```
+/// use core::net::Ipv4Addr;
+/// use sketchlet::{Confidence, Spread};
+///
+/// let (scanner, busy) = (Ipv4Addr::new(192, 0, 2, 1), Ipv4Addr::new(192, 0, 2, 2));
+/// let mut ports = Spread::<Ipv4Addr, 4>::new();
+/// for port in 0..1000u16 {
+///     ports.insert(scanner, port)?;
+///     ports.insert(busy, 443u16)?;
+/// }
+///
+/// let first = ports.ranked().next().unwrap();
+/// assert_eq!(*first.key, scanner);
+/// assert!(first.bounds(Confidence::P99).contains(1000));
+/// assert_eq!(ports.estimate(busy), Some(1));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+///
+/// The problem is that of Tang, Huang and Lee, "SpreadSketch" (2020). The method is that of
+/// [`TopK`](crate::TopK), with distinct counters in place of sums.
+#[derive(Clone, PartialEq, Eq)]
+#[repr(C)]
+pub struct SpreadIn<S, H = Standard> {
+    pub(super) buckets: S,
+    pub(super) scheme: H,
+}
+
+/// The bucket, among this many, of a key's digest.
+#[inline(always)]
+pub(super) fn home(digest: u64, buckets: usize) -> usize {
+    reduce(upper_half(digest), buckets as u32) as usize
+}
+
+impl<K: StoredKey, const REGISTERS: usize, S: Storage<Cell = Bucket<K, REGISTERS>>, H: NativeScheme>
+    SpreadIn<S, H>
+{
+    /// The distinct partners of `key` since it was listed, if it is listed.
+    pub fn estimate(&self, key: K::Ref<'_>) -> Option<u64> {
+        self.look_up(key, |listing| Some(listing.entry().estimate), |_| None)
+    }
+
+    /// The range of `key`'s true number of partners, whether it is listed or not.
+    pub fn bounds(&self, key: K::Ref<'_>, confidence: Confidence) -> Bounds {
+        self.look_up(
+            key,
+            |listing| listing.entry().bounds(confidence),
+            |cell| Bounds {
+                lower: 0,
+                upper: most_pairs(cell, confidence),
+            },
+        )
+    }
+
+    /// The most partners that a key which is not listed can have, and that a listed key's estimate
+    /// can lack. It is 0 until a bucket overflows. If it is near the counts that matter to you, use
+    /// more buckets.
+    pub fn unlisted_upper(&self, confidence: Confidence) -> u64 {
+        let strongest = |bucket: &Bucket<K, REGISTERS>| {
+            let cell = bucket.filter.iter().max_by_key(|&&cell| claim_of(cell));
+            most_pairs(cell.copied().unwrap_or(pool::EMPTY), confidence)
+        };
+        self.buckets.cells().iter().map(strongest).fold(0, u64::max)
+    }
+
+    /// The standard error of a large estimate as a share of the partners that it saw.
+    pub fn relative_error(&self) -> f64 {
+        relative_error(REGISTERS)
+    }
+
+    /// Whether no pair has been inserted.
+    pub fn is_empty(&self) -> bool {
+        self.buckets
+            .cells()
+            .iter()
+            .all(|bucket| bucket.listed().is_empty())
+    }
+
+    /// The number of buckets. Each lists up to eight keys.
+    #[inline]
+    pub fn buckets(&self) -> usize {
+        self.buckets.cells().len()
+    }
+
+    /// The hash scheme.
+    pub fn scheme(&self) -> &H {
+        &self.scheme
+    }
+
+    /// Passes on the listing of `key`, or else its filter cell.
+    fn look_up<T>(
+        &self,
+        key: K::Ref<'_>,
+        listed: impl FnOnce(&Listing<K, REGISTERS>) -> T,
+        unlisted: impl FnOnce(Pool) -> T,
+    ) -> T {
+        let digest = K::hash_key(key, &self.scheme).bits();
+        let Some(bucket) = self.buckets.cells().get(home(digest, self.buckets())) else {
+            return unlisted(pool::EMPTY);
+        };
+        let slot = bucket.find(tag_of(digest), |held| held.holds(key));
+        match slot.and_then(|slot| bucket.listings.get(slot)) {
+            Some(listing) => listed(listing),
+            None => unlisted(bucket.filter[cell_of(tag_of(digest))]),
+        }
+    }
+}
+
+impl<
+    K: StoredKey,
+    const REGISTERS: usize,
+    S: StorageMut<Cell = Bucket<K, REGISTERS>>,
+    H: NativeScheme,
+> SpreadIn<S, H>
+{
+    /// Counts `partner` for `key`, unless it has been counted. [`StoredKey`] says how each type of
+    /// key is passed; a partner is only hashed, so it can be any [`Key`].
+    ///
+    /// # Errors
+    /// If `key` is longer than a `heapless` key type holds. With other types it cannot fail.
+    #[inline]
+    pub fn insert(&mut self, key: K::Ref<'_>, partner: impl Key<H>) -> Result<()> {
+        ensure(K::fits(key), Error::KeyTooLong)?;
+        let digest = K::hash_key(key, &self.scheme);
+        // With the key mixed in, two keys that have the same partners err independently.
+        let pair = (digest, partner).digest(&self.scheme).bits();
+        let index = home(digest.bits(), self.buckets());
+        if let Some(bucket) = self.buckets.cells_mut().get_mut(index) {
+            bucket.insert(key, tag_of(digest.bits()), pair);
+        }
+        Ok(())
+    }
+
+    /// Forgets every key.
+    pub fn clear(&mut self) {
+        self.buckets.cells_mut().iter_mut().for_each(Bucket::clear);
+    }
+}
+
+impl<K: StoredKey, const REGISTERS: usize, S: Storage<Cell = Bucket<K, REGISTERS>>, H: NativeScheme>
+    fmt::Debug for SpreadIn<S, H>
+{
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Spread")
+            .field("buckets", &self.buckets())
+            .field("registers", &REGISTERS)
+            .field("first", &self.entries().min())
+            .field("scheme", &self.scheme)
+            .finish()
+    }
+}

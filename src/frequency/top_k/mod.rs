@@ -1,0 +1,16 @@
+//! Top-K: which keys are the heaviest?
+
+mod bucket;
+mod codec;
+mod construct;
+mod merge;
+mod ranking;
+pub(crate) mod size;
+mod sketch;
+
+pub use bucket::Bucket;
+#[cfg(feature = "alloc")]
+pub use construct::HeapTopK;
+pub use construct::{BorrowedTopK, TopK};
+pub use ranking::Entry;
+pub use sketch::TopKIn;

@@ -1,0 +1,139 @@
+//! The sketch, its updates and its point queries.
+
+use core::fmt;
+
+use super::bucket::{Bucket, Tag};
+use crate::base::bounds::Bounds;
+use crate::base::counter::Counter;
+use crate::base::error::{Error, Result, ensure};
+use crate::base::math::{reduce, upper_half};
+use crate::hash::{NativeScheme, Standard};
+use crate::keys::stored_key::StoredKey;
+use crate::storage::{Storage, StorageMut};
+
+/// Lists the heaviest keys of a stream, each with bounds on its weight that always hold. Use it
+/// through [`TopK`](super::TopK) or the other aliases.
+///
+/// A key hashes to one bucket of eight slots. It is sure to be listed once its weight passes an
+/// eighth of all that its bucket was given, and in practice much sooner. A key that is not listed
+/// weighs at most [`unlisted_upper`](Self::unlisted_upper). Even on a flat stream, a sketch ranks
+/// about twice as many keys well as it has buckets. A bucket of `u64` keys takes 408 bytes.
+///
+/// ```
+/// use sketchlet::TopK;
+/// use sketchlet::heapless::String;
+///
+/// let mut pages = TopK::<String<24>, 4>::new();
+/// pages.add("/index.html", 7)?;
+/// pages.add("/about", 2)?;
+/// pages.add("/index.html", 1)?;
+/// assert!(pages.add("/a/path/too/long/to/be/stored", 1).is_err());
+///
+/// let first = pages.ranked().next().unwrap();
+/// assert_eq!((first.key.as_str(), first.lower, first.upper), ("/index.html", 8, 8));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+///
+/// Metwally, Agrawal and El Abbadi, "Efficient computation of frequent and top-k elements in data
+/// streams" (2005), with the filter of Homem and Carvalho, "Finding top-k elements in data streams"
+/// (2010).
+#[derive(Clone, PartialEq, Eq)]
+#[repr(C)]
+pub struct TopKIn<S, H = Standard> {
+    pub(super) buckets: S,
+    pub(super) scheme: H,
+}
+
+/// The bucket, among this many, and the tag of a key.
+#[inline(always)]
+pub(super) fn place<K: StoredKey>(
+    key: K::Ref<'_>,
+    buckets: usize,
+    scheme: &impl NativeScheme,
+) -> (usize, Tag) {
+    let digest = K::hash_key(key, scheme).bits();
+    let bucket = reduce(upper_half(digest), buckets as u32);
+    (bucket as usize, Tag::of(digest))
+}
+
+impl<K: StoredKey, C: Counter, S: Storage<Cell = Bucket<K, C>>, H: NativeScheme> TopKIn<S, H> {
+    /// The range of `key`'s true weight, whether it is listed or not.
+    pub fn bounds(&self, key: K::Ref<'_>) -> Bounds {
+        let (index, tag) = place::<K>(key, self.buckets(), &self.scheme);
+        let unlisted = |upper: C| Bounds {
+            lower: 0,
+            upper: upper.to_upper_bound(),
+        };
+        let Some(bucket) = self.buckets.cells().get(index) else {
+            return unlisted(C::MAX);
+        };
+        match bucket.find(tag, |held| held.holds(key)) {
+            Some(slot) => bucket.bounds(slot),
+            None => unlisted(bucket.counts[tag.cell()]),
+        }
+    }
+
+    /// The most weight that any key which is not listed can have.
+    pub fn unlisted_upper(&self) -> u64 {
+        let uppers = self.buckets.cells().iter().map(Bucket::unlisted_upper);
+        uppers.fold(C::ZERO, C::max).to_upper_bound()
+    }
+
+    /// Whether any upper bound is unknown, and reads as `u64::MAX`. Adds and merges are refused
+    /// before that, so only bytes from release 0.1, which counted on, can bring one in. The bounds
+    /// still hold, but such keys cannot be ranked against each other.
+    pub fn is_saturated(&self) -> bool {
+        self.unlisted_upper() == u64::MAX || self.entries().any(|entry| entry.upper == u64::MAX)
+    }
+
+    /// Whether no weight has been added.
+    pub fn is_empty(&self) -> bool {
+        self.entries().next().is_none() && self.unlisted_upper() == 0
+    }
+
+    /// The number of buckets. Each lists up to eight keys.
+    #[inline]
+    pub fn buckets(&self) -> usize {
+        self.buckets.cells().len()
+    }
+
+    /// The hash scheme.
+    pub fn scheme(&self) -> &H {
+        &self.scheme
+    }
+}
+
+impl<K: StoredKey, C: Counter, S: StorageMut<Cell = Bucket<K, C>>, H: NativeScheme> TopKIn<S, H> {
+    /// Adds `weight` to `key`, in the same time whatever the weight. [`StoredKey`] says how each
+    /// type of key is passed.
+    ///
+    /// # Errors
+    /// [`Error::Overflow`] if the key's upper bound would reach the maximum of `C`: 4 GiB with the
+    /// default `u32`, so count bytes in `u64`. [`Error::KeyTooLong`] if `key` is longer than a
+    /// `heapless` key type holds.
+    #[inline]
+    pub fn add(&mut self, key: K::Ref<'_>, weight: C) -> Result<()> {
+        ensure(K::fits(key), Error::KeyTooLong)?;
+        let (index, tag) = place::<K>(key, self.buckets(), &self.scheme);
+        let bucket = self.buckets.cells_mut().get_mut(index);
+        let fits = bucket.is_none_or(|bucket| bucket.add(key, tag, weight));
+        ensure(fits, Error::Overflow)
+    }
+
+    /// Forgets every key.
+    pub fn clear(&mut self) {
+        self.buckets.cells_mut().iter_mut().for_each(Bucket::clear);
+    }
+}
+
+impl<K: StoredKey, C: Counter, S: Storage<Cell = Bucket<K, C>>, H: NativeScheme> fmt::Debug
+    for TopKIn<S, H>
+{
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TopK")
+            .field("buckets", &self.buckets())
+            .field("first", &self.ranked().next())
+            .field("scheme", &self.scheme)
+            .finish()
+    }
+}

@@ -1,0 +1,179 @@
+//! What a key is.
+
+use core::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+
+use heapless::LenType;
+
+use crate::base::math::{GOLDEN, mix};
+use crate::hash::{Digest, NativeScheme, Scheme, Standard};
+
+/// A value that a sketch can count, hashed the same way on every CPU and in every release.
+///
+/// - **Integers** are keys by value: `5u8`, `5i32` and `5u128` are one key. A negative number is
+///   its 64-bit two's complement, so `-1` and `u64::MAX` are one key too.
+/// - **IP addresses**: an IPv4 address is the same key as its `u32`, and differs from its
+///   IPv4-mapped IPv6 form.
+/// - **Text and bytes** are keys by content: `"a"` and `b"a"` are one key. `"5"` is not `5`.
+/// - **Tuples** of two to six keys, in which order matters.
+///
+/// eBPF cannot hash text or bytes, for want of a 128-bit multiply; all the others work there.
+///
+/// Make a type of your own a key by passing on to one of those:
+///
+/// ```
+/// use sketchlet::{Digest, HyperLogLog, Key, hash::NativeScheme};
+///
+/// struct Flow {
+///     host: u32,
+///     port: u16,
+/// }
+///
+/// impl<H: NativeScheme> Key<H> for Flow {
+///     fn digest(&self, scheme: &H) -> Digest<H> {
+///         (self.host, self.port).digest(scheme)
+///     }
+/// }
+///
+/// let mut flows = HyperLogLog::<256>::new();
+/// flows.insert(Flow { host: 7, port: 443 });
+/// assert_eq!(flows.estimate(), 1);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a key under the scheme `{H}`",
+    note = "keys are integers, IP addresses, text, bytes, and tuples of those; another system's scheme takes only what that system hashes"
+)]
+pub trait Key<H: Scheme = Standard> {
+    /// Whether the hash cannot run in vectors, so that a batch may do better key by key.
+    #[doc(hidden)]
+    const IS_BYTES: bool = false;
+
+    /// Hashes the key.
+    fn digest(&self, scheme: &H) -> Digest<H>;
+}
+
+impl<H: Scheme, K: Key<H> + ?Sized> Key<H> for &K {
+    const IS_BYTES: bool = K::IS_BYTES;
+
+    #[inline(always)]
+    fn digest(&self, scheme: &H) -> Digest<H> {
+        (**self).digest(scheme)
+    }
+}
+
+macro_rules! word_keys {
+    ($($integer:ty),*) => {$(
+        impl<H: NativeScheme> Key<H> for $integer {
+            #[inline(always)]
+            fn digest(&self, scheme: &H) -> Digest<H> {
+                Digest::new(scheme.hash_word(*self as u64))
+            }
+        }
+    )*};
+}
+word_keys!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
+
+impl<H: NativeScheme> Key<H> for u128 {
+    #[inline]
+    fn digest(&self, scheme: &H) -> Digest<H> {
+        match u64::try_from(*self) {
+            Ok(word) => word.digest(scheme),
+            Err(_) => halves(*self).digest(scheme),
+        }
+    }
+}
+
+impl<H: NativeScheme> Key<H> for i128 {
+    #[inline]
+    fn digest(&self, scheme: &H) -> Digest<H> {
+        match i64::try_from(*self) {
+            Ok(word) => word.digest(scheme),
+            Err(_) => self.cast_unsigned().digest(scheme),
+        }
+    }
+}
+
+#[inline(always)]
+fn halves(wide: u128) -> (u64, u64) {
+    ((wide >> 64) as u64, wide as u64)
+}
+
+impl<H: NativeScheme> Key<H> for Ipv4Addr {
+    #[inline(always)]
+    fn digest(&self, scheme: &H) -> Digest<H> {
+        self.to_bits().digest(scheme)
+    }
+}
+
+impl<H: NativeScheme> Key<H> for Ipv6Addr {
+    #[inline(always)]
+    fn digest(&self, scheme: &H) -> Digest<H> {
+        // Always two words, or `::1` would be `0.0.0.1`.
+        halves(self.to_bits()).digest(scheme)
+    }
+}
+
+impl<H: NativeScheme> Key<H> for IpAddr {
+    #[inline(always)]
+    fn digest(&self, scheme: &H) -> Digest<H> {
+        match self {
+            Self::V4(address) => address.digest(scheme),
+            Self::V6(address) => address.digest(scheme),
+        }
+    }
+}
+
+impl<H: NativeScheme> Key<H> for SocketAddr {
+    #[inline]
+    fn digest(&self, scheme: &H) -> Digest<H> {
+        (self.ip(), self.port()).digest(scheme)
+    }
+}
+
+macro_rules! tuple_keys {
+    ($(($($part:ident $index:tt),*))*) => {$(
+        impl<H: NativeScheme, $($part: Key<H>),*> Key<H> for ($($part,)*) {
+            #[inline(always)]
+            fn digest(&self, scheme: &H) -> Digest<H> {
+                let mut sum = 0u64;
+                $(sum = sum.wrapping_mul(GOLDEN).wrapping_add(self.$index.digest(scheme).bits());)*
+                Digest::new(mix(sum))
+            }
+        }
+    )*};
+}
+tuple_keys! {
+    (A 0, B 1)
+    (A 0, B 1, C 2)
+    (A 0, B 1, C 2, D 3)
+    (A 0, B 1, C 2, D 3, E 4)
+    (A 0, B 1, C 2, D 3, E 4, F 5)
+}
+
+macro_rules! byte_keys {
+    ($([$($generics:tt)*] $bytes:ty;)*) => {$(
+        impl<H: Scheme, $($generics)*> Key<H> for $bytes {
+            const IS_BYTES: bool = true;
+
+            #[inline(always)]
+            fn digest(&self, scheme: &H) -> Digest<H> {
+                Digest::new(scheme.hash_bytes(self[..].as_ref()))
+            }
+        }
+    )*};
+}
+byte_keys! {
+    [] [u8];
+    [] str;
+    [const N: usize] [u8; N];
+    [const N: usize, L: LenType] heapless::Vec<u8, N, L>;
+    [const N: usize, L: LenType] heapless::String<N, L>;
+}
+#[cfg(feature = "alloc")]
+byte_keys! {
+    [] alloc::vec::Vec<u8>;
+    [] alloc::string::String;
+    [] alloc::boxed::Box<[u8]>;
+    [] alloc::boxed::Box<str>;
+    [] alloc::borrow::Cow<'_, [u8]>;
+    [] alloc::borrow::Cow<'_, str>;
+}

@@ -1,0 +1,102 @@
+//! The three forms, and how each is built.
+
+use super::{Block, BlockBloomFilterIn, BlockScheme, layout};
+use crate::base::error::Result;
+use crate::hash::{ConstScheme, Standard};
+#[cfg(feature = "alloc")]
+use crate::storage::AlignedBox;
+
+/// A split-block Bloom filter of `BLOCKS` 32-byte blocks, inline. The methods are on
+/// [`BlockBloomFilterIn`].
+///
+/// It asks for an alignment of 8, so that it can be an eBPF map value. Inside a
+/// `#[repr(align(32))]` struct no block crosses a cache line, as on the heap.
+///
+/// [`size::block_bloom_blocks`](crate::size::block_bloom_blocks) finds `BLOCKS` from a capacity and
+/// a rate. An impossible request does not compile:
+///
+/// ```compile_fail,E0080
+/// use sketchlet::{BlockBloomFilter, size};
+///
+/// let seen = BlockBloomFilter::<{ size::block_bloom_blocks(1000, 0.0) }>::new();
+/// ```
+pub type BlockBloomFilter<const BLOCKS: usize, H = Standard> =
+    BlockBloomFilterIn<[Block; BLOCKS], H>;
+
+/// A split-block Bloom filter in the caller's blocks. The methods are on [`BlockBloomFilterIn`].
+pub type BorrowedBlockBloomFilter<'a, H = Standard> = BlockBloomFilterIn<&'a mut [Block], H>;
+
+/// A split-block Bloom filter on the heap, sized at run time. The methods are on
+/// [`BlockBloomFilterIn`].
+#[cfg(feature = "alloc")]
+pub type HeapBlockBloomFilter<H = Standard> = BlockBloomFilterIn<AlignedBox<Block>, H>;
+
+impl<const BLOCKS: usize, H: BlockScheme + ConstScheme> BlockBloomFilter<BLOCKS, H> {
+    /// An empty filter.
+    pub const fn new() -> Self {
+        Self::with_scheme(H::VALUE)
+    }
+}
+
+impl<const BLOCKS: usize, H: BlockScheme + ConstScheme> Default for BlockBloomFilter<BLOCKS, H> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<const BLOCKS: usize, H: BlockScheme> BlockBloomFilter<BLOCKS, H> {
+    /// An empty filter that hashes with `scheme`.
+    pub const fn with_scheme(scheme: H) -> Self {
+        const { layout::assert_inline_size(BLOCKS) };
+        let blocks = [Block::EMPTY; BLOCKS];
+        Self { blocks, scheme }
+    }
+}
+
+impl<'a> BorrowedBlockBloomFilter<'a> {
+    /// An empty filter in `blocks`, which it clears.
+    ///
+    /// # Errors
+    /// If there are none, or they take 2 GiB or more.
+    pub fn new(blocks: &'a mut [Block]) -> Result<Self> {
+        Self::with_scheme(blocks, Standard)
+    }
+}
+
+impl<'a, H: BlockScheme> BorrowedBlockBloomFilter<'a, H> {
+    /// As `new`, hashing with `scheme`.
+    pub fn with_scheme(blocks: &'a mut [Block], scheme: H) -> Result<Self> {
+        layout::check_size(blocks.len())?;
+        blocks.fill(Block::EMPTY);
+        Ok(Self { blocks, scheme })
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl HeapBlockBloomFilter {
+    /// An empty filter of `blocks` 32-byte blocks.
+    ///
+    /// # Errors
+    /// Unless there is at least one, and they fit in 2 GiB and in memory.
+    pub fn new(blocks: usize) -> Result<Self> {
+        Self::with_scheme(blocks, Standard)
+    }
+
+    /// An empty filter that holds `keys` keys at a false-positive `rate`.
+    ///
+    /// # Errors
+    /// Unless `rate` is between 0 and 1, and the filter fits in 2 GiB and in memory.
+    pub fn with_capacity(keys: u64, rate: f64) -> Result<Self> {
+        Self::new(layout::blocks_for(keys, rate)?)
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<H: BlockScheme> HeapBlockBloomFilter<H> {
+    /// As `new`, hashing with `scheme`.
+    pub fn with_scheme(blocks: usize, scheme: H) -> Result<Self> {
+        layout::check_size(blocks)?;
+        let blocks = AlignedBox(crate::storage::zeroed(blocks)?);
+        Ok(Self { blocks, scheme })
+    }
+}

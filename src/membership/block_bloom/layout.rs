@@ -1,0 +1,65 @@
+//! Which schemes and sizes a filter can have, and what its bits imply. Where a digest lands is in
+//! [`simd::blocks`](crate::base::simd::blocks).
+
+use super::size::MAX_BLOCKS;
+use crate::base::error::{Error, Result, ensure};
+use crate::base::simd::blocks::{Block, WORDS};
+use crate::hash::{NativeScheme, Scheme};
+
+/// A scheme that can fill a split-block Bloom filter: this crate's own, and Parquet's. Sealed.
+pub trait BlockScheme: Scheme {}
+
+impl<H: NativeScheme> BlockScheme for H {}
+
+const BAD_SIZE: Error = Error::InvalidSize(
+    "a split-block Bloom filter has whole 32-byte blocks: at least one, and under 2 GiB",
+);
+
+const fn is_valid(blocks: usize) -> bool {
+    matches!(blocks, 1..=MAX_BLOCKS)
+}
+
+pub(crate) const fn check_size(blocks: usize) -> Result<()> {
+    ensure(is_valid(blocks), BAD_SIZE)
+}
+
+/// Stops compilation at a size that a filter cannot have.
+pub(crate) const fn assert_inline_size(blocks: usize) {
+    assert!(
+        is_valid(blocks),
+        "a split-block Bloom filter's size is its 32-byte blocks, at least one and under 2 GiB: \
+         write BlockBloomFilter<{{ size::block_bloom_blocks(KEYS, RATE) }}>"
+    );
+}
+
+/// The number of blocks that hold `keys` keys at a false-positive `rate`.
+#[cfg(feature = "alloc")]
+pub(crate) fn blocks_for(keys: u64, rate: f64) -> Result<usize> {
+    let bad_rate = Error::OutOfRange("a false-positive rate is between 0 and 1");
+    ensure(rate > 0.0 && rate < 1.0, bad_rate).map(|()| crate::size::block_bloom_blocks(keys, rate))
+}
+
+/// The number of blocks that `bitset` holds, if a filter can have that size.
+pub(crate) fn blocks_in(bitset: &[u8]) -> Result<usize> {
+    let blocks = bitset.len() / size_of::<Block>();
+    ensure(bitset.len().is_multiple_of(size_of::<Block>()), BAD_SIZE)?;
+    check_size(blocks).map(|()| blocks)
+}
+
+/// The number of distinct keys that most likely set `ones` bits in `blocks` blocks.
+pub(crate) fn estimate(ones: u64, blocks: usize) -> u64 {
+    // The same word of every block is a Bloom filter with one hash.
+    let bits = blocks as f64 * f64::from(u32::BITS);
+    let share_set = ones as f64 / (bits * WORDS as f64);
+    libm::round(libm::log1p(-share_set) / libm::log1p(-1.0 / bits)) as u64
+}
+
+/// The chance that a new key finds all its bits set, given the words of each block.
+pub(crate) fn false_positive_rate(blocks: impl ExactSizeIterator<Item = [u32; WORDS]>) -> f64 {
+    let patterns = blocks.len() as f64 * u64::from(u32::BITS).pow(WORDS as u32) as f64;
+    let found_in = |words: [u32; WORDS]| -> u64 {
+        let choices = words.iter().map(|word| u64::from(word.count_ones()));
+        choices.product()
+    };
+    blocks.map(found_in).map(u128::from).sum::<u128>() as f64 / patterns
+}

@@ -1,0 +1,16 @@
+//! Split-block Bloom filter: has this key been seen? One cache line answers.
+
+mod batch;
+mod codec;
+mod construct;
+pub(crate) mod layout;
+pub(crate) mod size;
+mod sketch;
+
+#[cfg(feature = "alloc")]
+pub use construct::HeapBlockBloomFilter;
+pub use construct::{BlockBloomFilter, BorrowedBlockBloomFilter};
+pub use layout::BlockScheme;
+pub use sketch::BlockBloomFilterIn;
+
+pub use crate::base::simd::blocks::Block;

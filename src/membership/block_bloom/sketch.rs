@@ -1,0 +1,151 @@
+//! The filter, its updates and its queries.
+
+use core::fmt;
+
+use super::{Block, BlockScheme, layout};
+use crate::base::error::{Error, Result, ensure, ensure_same};
+use crate::base::pane::pane;
+use crate::base::simd::{self, blocks};
+use crate::hash::{ConstScheme, Standard};
+use crate::keys::key::Key;
+use crate::storage::{Storage, StorageMut};
+
+/// A Bloom filter that keeps a key's eight bits in one 32-byte block, laid out as Parquet's. Use it
+/// through [`BlockBloomFilter`](super::BlockBloomFilter) or the other aliases.
+///
+/// An inserted key is always found. Another key is found by mistake at the rate that the filter
+/// was sized for, as long as it holds no more keys than it was sized for. A key costs one cache
+/// line and a few vector instructions, and the price is memory: 1% takes 10.6 bits a key, 0.1%
+/// takes 17 and 0.01% takes 26.5, where a [`BloomFilter`](crate::BloomFilter) takes 9.7, 14.5 and
+/// 19.3.
+///
+/// ```
+/// use sketchlet::{BlockBloomFilter, size};
+///
+/// let mut seen = BlockBloomFilter::<{ size::block_bloom_blocks(1000, 0.01) }>::new();
+/// seen.insert_all(&["alice", "bob"]);
+/// assert!(seen.contains("alice") && !seen.contains("carol"));
+/// assert_eq!(seen.estimate(), 2);
+/// ```
+///
+/// Putze, Sanders and Singler, "Cache-, hash- and space-efficient Bloom filters" (2007); Apple,
+/// "Split block Bloom filters" (2021).
+#[derive(Clone, PartialEq, Eq)]
+#[repr(C)]
+pub struct BlockBloomFilterIn<S, H = Standard> {
+    pub(crate) blocks: S,
+    pub(crate) scheme: H,
+}
+
+impl<S: Storage<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
+    /// Whether `key` may have been inserted. `false` is certain.
+    #[inline]
+    pub fn contains(&self, key: impl Key<H>) -> bool {
+        let digest = key.digest(&self.scheme).bits();
+        blocks::select(self.blocks.cells(), digest).is_some_and(|block| block.contains(digest))
+    }
+
+    /// The number of distinct keys inserted, judged by a scan of the bits. A filter with every bit
+    /// set cannot tell, and says `u64::MAX`.
+    pub fn estimate(&self) -> u64 {
+        layout::estimate(simd::bits::count_ones(self.as_bytes()), self.blocks())
+    }
+
+    /// The chance, as the bits stand now, that a key which was never inserted is found.
+    pub fn false_positive_rate(&self) -> f64 {
+        layout::false_positive_rate(self.blocks.cells().iter().map(Block::words))
+    }
+
+    /// Whether no key has been inserted.
+    pub fn is_empty(&self) -> bool {
+        let mut blocks = self.blocks.cells().iter();
+        blocks.all(|block| *block == Block::EMPTY)
+    }
+
+    /// The number of 32-byte blocks.
+    #[inline]
+    pub fn blocks(&self) -> usize {
+        self.blocks.cells().len()
+    }
+
+    /// The bits, as Parquet stores them: each block is eight little-endian 32-bit words.
+    #[inline]
+    pub fn as_bytes(&self) -> &[u8] {
+        bytemuck::must_cast_slice(self.blocks.cells())
+    }
+
+    /// The hash scheme.
+    pub fn scheme(&self) -> &H {
+        &self.scheme
+    }
+
+    /// Checks that this many blocks under `scheme` mean the same as this filter's.
+    #[inline]
+    pub(crate) fn check_compatible(&self, blocks: usize, scheme: &H) -> Result<()> {
+        ensure(self.scheme == *scheme, Error::SeedMismatch)?;
+        ensure_same("blocks", self.blocks(), blocks)
+    }
+}
+
+impl<S: StorageMut<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
+    /// Inserts `key`, and returns whether it is new. `true` is certain; `false` is wrong at the
+    /// false-positive rate.
+    #[inline]
+    pub fn insert(&mut self, key: impl Key<H>) -> bool {
+        let digest = key.digest(&self.scheme).bits();
+        let block = blocks::select_mut(self.blocks.cells_mut(), digest);
+        block.is_some_and(|block| block.insert(digest))
+    }
+
+    /// Takes the union: the result is exactly the filter of both streams together.
+    ///
+    /// # Errors
+    /// If the seeds or the sizes differ.
+    pub fn merge(
+        &mut self,
+        other: &BlockBloomFilterIn<impl Storage<Cell = Block>, H>,
+    ) -> Result<()> {
+        self.check_compatible(other.blocks(), &other.scheme)?;
+        simd::bits::or_into(self.as_bytes_mut(), other.as_bytes());
+        Ok(())
+    }
+
+    /// Forgets every key.
+    pub fn clear(&mut self) {
+        self.as_bytes_mut().fill(0);
+    }
+
+    #[inline]
+    pub(crate) fn as_bytes_mut(&mut self) -> &mut [u8] {
+        bytemuck::must_cast_slice_mut(self.blocks.cells_mut())
+    }
+}
+
+impl<S: StorageMut<Cell = Block>, H: BlockScheme, K: Key<H>> Extend<K>
+    for BlockBloomFilterIn<S, H>
+{
+    fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
+        for key in keys {
+            self.insert(key);
+        }
+    }
+}
+
+impl<S: Storage<Cell = Block>, H: BlockScheme> fmt::Debug for BlockBloomFilterIn<S, H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BlockBloomFilter")
+            .field("blocks", &self.blocks())
+            .field("estimate", &self.estimate())
+            .field("scheme", &self.scheme)
+            .finish()
+    }
+}
+
+pane! {
+    impl[S: StorageMut<Cell = Block>, H: BlockScheme] BlockBloomFilterIn<S, H> {
+        fn check_alike(&self, other: &Self) -> Result<()> {
+            self.check_compatible(other.blocks(), &other.scheme)
+        }
+    }
+    inline[const N: usize, H: BlockScheme + ConstScheme] super::BlockBloomFilter<N, H>
+}

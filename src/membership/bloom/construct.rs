@@ -1,0 +1,127 @@
+//! The three forms, and how each is built.
+
+#[cfg(feature = "alloc")]
+use alloc::boxed::Box;
+
+use super::BloomFilterIn;
+use super::layout::Layout;
+use crate::base::error::Result;
+use crate::hash::{ConstScheme, NativeScheme, Standard};
+use crate::storage::Const;
+
+/// A Bloom filter of `BYTES` bytes in which a key sets `HASHES` bits, inline. The methods are on
+/// [`BloomFilterIn`].
+///
+/// `BYTES` is a multiple of 4; [`size`](crate::size) finds both from a capacity and a rate. An
+/// impossible request does not compile:
+///
+/// ```compile_fail,E0080
+/// use sketchlet::{BloomFilter, size};
+///
+/// let seen = BloomFilter::<{ size::bloom_bytes(1000, 0.0) }, 7>::new();
+/// ```
+pub type BloomFilter<const BYTES: usize, const HASHES: usize, H = Standard> =
+    BloomFilterIn<[u8; BYTES], Const<HASHES>, H>;
+
+/// A Bloom filter in the caller's bytes. The methods are on [`BloomFilterIn`].
+pub type BorrowedBloomFilter<'a, H = Standard> = BloomFilterIn<&'a mut [u8], usize, H>;
+
+/// A Bloom filter on the heap, sized at run time. The methods are on [`BloomFilterIn`].
+#[cfg(feature = "alloc")]
+pub type HeapBloomFilter<H = Standard> = BloomFilterIn<Box<[u8]>, usize, H>;
+
+impl<const BYTES: usize, const HASHES: usize, H: NativeScheme + ConstScheme>
+    BloomFilter<BYTES, HASHES, H>
+{
+    /// An empty filter.
+    pub const fn new() -> Self {
+        Self::with_scheme(H::VALUE)
+    }
+}
+
+impl<const BYTES: usize, const HASHES: usize, H: NativeScheme + ConstScheme> Default
+    for BloomFilter<BYTES, HASHES, H>
+{
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<const BYTES: usize, const HASHES: usize, H: NativeScheme> BloomFilter<BYTES, HASHES, H> {
+    /// An empty filter that hashes with `scheme`.
+    pub const fn with_scheme(scheme: H) -> Self {
+        const { Layout::assert_inline_size(BYTES, HASHES) };
+        Self {
+            bytes: [0; BYTES],
+            hashes: Const,
+            scheme,
+        }
+    }
+}
+
+impl<'a> BorrowedBloomFilter<'a> {
+    /// An empty filter in `bytes`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is a multiple of 4 under 2 GiB, and `hashes` is from 1 to 40.
+    pub fn new(bytes: &'a mut [u8], hashes: usize) -> Result<Self> {
+        Self::with_scheme(bytes, hashes, Standard)
+    }
+}
+
+impl<'a, H: NativeScheme> BorrowedBloomFilter<'a, H> {
+    /// As `new`, hashing with `scheme`.
+    pub fn with_scheme(bytes: &'a mut [u8], hashes: usize, scheme: H) -> Result<Self> {
+        Layout::new(bytes.len(), hashes)?;
+        bytes.fill(0);
+        Ok(Self {
+            bytes,
+            hashes,
+            scheme,
+        })
+    }
+}
+
+/// The bytes and the hashes that hold `keys` keys at a false-positive `rate`.
+#[cfg(feature = "alloc")]
+pub(crate) fn dimensions_for(keys: u64, rate: f64) -> Result<(usize, usize)> {
+    use crate::size::{bloom_bytes, bloom_hashes};
+
+    let hashes = bloom_hashes(rate);
+    let bad_rate = crate::Error::OutOfRange("a false-positive rate is from 1e-12 to below 1");
+    crate::base::error::ensure(hashes > 0, bad_rate).map(|()| (bloom_bytes(keys, rate), hashes))
+}
+
+#[cfg(feature = "alloc")]
+impl HeapBloomFilter {
+    /// An empty filter of `bytes` bytes, in which a key sets `hashes` bits.
+    ///
+    /// # Errors
+    /// Unless `bytes` is a multiple of 4 under 2 GiB, `hashes` is from 1 to 40, and there is memory.
+    pub fn new(bytes: usize, hashes: usize) -> Result<Self> {
+        Self::with_scheme(bytes, hashes, Standard)
+    }
+
+    /// An empty filter that holds `keys` keys at a false-positive `rate`.
+    ///
+    /// # Errors
+    /// Unless `rate` is from 1e-12 to below 1, and the filter fits in 2 GiB and in memory.
+    pub fn with_capacity(keys: u64, rate: f64) -> Result<Self> {
+        let (bytes, hashes) = dimensions_for(keys, rate)?;
+        Self::new(bytes, hashes)
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<H: NativeScheme> HeapBloomFilter<H> {
+    /// As `new`, hashing with `scheme`.
+    pub fn with_scheme(bytes: usize, hashes: usize, scheme: H) -> Result<Self> {
+        Layout::new(bytes, hashes)?;
+        let bytes = crate::storage::zeroed(bytes)?;
+        Ok(Self {
+            bytes,
+            hashes,
+            scheme,
+        })
+    }
+}

@@ -1,0 +1,163 @@
+//! The filter, its updates and its queries.
+
+use core::fmt;
+
+use super::layout::{Layout, Word};
+use crate::base::error::{Error, Result, ensure};
+use crate::base::pane::pane;
+use crate::base::simd;
+use crate::hash::{ConstScheme, NativeScheme, Standard};
+use crate::keys::key::Key;
+use crate::storage::{Dimension, Storage, StorageMut};
+
+/// Remembers which keys were inserted, in a few bits each. Use it through
+/// [`BloomFilter`](super::BloomFilter) or the other aliases.
+///
+/// An inserted key is always found. Another key is found by mistake at the rate that the filter
+/// was sized for, as long as it holds no more keys than it was sized for: 1% takes 9.7 bits a key,
+/// and each further factor of ten 4.8 more.
+///
+/// ```
+/// use sketchlet::{BloomFilter, size};
+///
+/// let mut seen = BloomFilter::<{ size::bloom_bytes(1000, 0.01) }, { size::bloom_hashes(0.01) }>::new();
+/// assert!(seen.insert("alice"));
+/// assert!(!seen.insert("alice"));
+/// assert!(seen.contains("alice") && !seen.contains("bob"));
+/// assert_eq!(seen.estimate(), 1);
+/// ```
+///
+/// Bloom, "Space/time trade-offs in hash coding with allowable errors" (1970).
+#[derive(Clone, PartialEq, Eq)]
+#[repr(C)]
+pub struct BloomFilterIn<S, N, H = Standard> {
+    pub(crate) bytes: S,
+    pub(crate) hashes: N,
+    pub(crate) scheme: H,
+}
+
+impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N, H> {
+    /// Whether `key` may have been inserted. `false` is certain.
+    #[inline]
+    pub fn contains(&self, key: impl Key<H>) -> bool {
+        self.layout()
+            .contains(self.words(), key.digest(&self.scheme).bits())
+    }
+
+    /// The number of distinct keys inserted, judged by a scan of the bits. A filter with every bit
+    /// set cannot tell, and says `u64::MAX`.
+    pub fn estimate(&self) -> u64 {
+        self.layout().estimate(self.ones())
+    }
+
+    /// The chance, as the bits stand now, that a key which was never inserted is found.
+    pub fn false_positive_rate(&self) -> f64 {
+        self.layout().false_positive_rate(self.ones())
+    }
+
+    /// Whether no key has been inserted.
+    pub fn is_empty(&self) -> bool {
+        self.as_bytes().iter().all(|&byte| byte == 0)
+    }
+
+    /// The number of bits that a key sets.
+    #[inline]
+    pub fn hashes(&self) -> usize {
+        self.hashes.get()
+    }
+
+    /// The bits, least significant first in each byte.
+    #[inline]
+    pub fn as_bytes(&self) -> &[u8] {
+        self.bytes.cells()
+    }
+
+    /// The hash scheme.
+    pub fn scheme(&self) -> &H {
+        &self.scheme
+    }
+
+    fn ones(&self) -> u64 {
+        simd::bits::count_ones(self.as_bytes())
+    }
+
+    #[inline(always)]
+    pub(super) fn words(&self) -> &[Word] {
+        self.as_bytes().as_chunks().0
+    }
+
+    #[inline(always)]
+    pub(crate) fn layout(&self) -> Layout {
+        Layout::of(self.as_bytes().len(), self.hashes())
+    }
+
+    /// Checks that bits of this layout and scheme mean the same as this filter's.
+    #[inline]
+    pub(crate) fn check_compatible(&self, layout: Layout, scheme: &H) -> Result<()> {
+        ensure(self.scheme == *scheme, Error::SeedMismatch)?;
+        self.layout().ensure_same(layout)
+    }
+}
+
+impl<S: StorageMut<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N, H> {
+    /// Inserts `key`, and returns whether it is new. `true` is certain; `false` is wrong at the
+    /// false-positive rate.
+    #[inline]
+    pub fn insert(&mut self, key: impl Key<H>) -> bool {
+        let (layout, digest) = (self.layout(), key.digest(&self.scheme).bits());
+        layout.insert(self.words_mut(), digest)
+    }
+
+    /// Takes the union: the result is exactly the filter of both streams together.
+    ///
+    /// # Errors
+    /// If the seeds, the sizes or the hash counts differ.
+    pub fn merge(
+        &mut self,
+        other: &BloomFilterIn<impl Storage<Cell = u8>, impl Dimension, H>,
+    ) -> Result<()> {
+        self.check_compatible(other.layout(), &other.scheme)?;
+        simd::bits::or_into(self.bytes.cells_mut(), other.as_bytes());
+        Ok(())
+    }
+
+    /// Forgets every key.
+    pub fn clear(&mut self) {
+        self.bytes.cells_mut().fill(0);
+    }
+
+    #[inline(always)]
+    pub(super) fn words_mut(&mut self) -> &mut [Word] {
+        self.bytes.cells_mut().as_chunks_mut().0
+    }
+}
+
+impl<S: StorageMut<Cell = u8>, N: Dimension, H: NativeScheme, K: Key<H>> Extend<K>
+    for BloomFilterIn<S, N, H>
+{
+    fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
+        for key in keys {
+            self.insert(key);
+        }
+    }
+}
+
+impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> fmt::Debug for BloomFilterIn<S, N, H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BloomFilter")
+            .field("bytes", &self.as_bytes().len())
+            .field("hashes", &self.hashes())
+            .field("estimate", &self.estimate())
+            .field("scheme", &self.scheme)
+            .finish()
+    }
+}
+
+pane! {
+    impl[S: StorageMut<Cell = u8>, N: Dimension, H: NativeScheme] BloomFilterIn<S, N, H> {
+        fn check_alike(&self, other: &Self) -> Result<()> {
+            self.check_compatible(other.layout(), &other.scheme)
+        }
+    }
+    inline[const N: usize, const K: usize, H: NativeScheme + ConstScheme] super::BloomFilter<N, K, H>
+}

@@ -1,0 +1,245 @@
+//! Inserting and testing many keys at once: place a block of keys in vectors, start loading their
+//! buckets, and then probe.
+
+use super::journal::{Journal, should_fit};
+use super::layout::Place;
+use super::{CuckooFilterIn, table};
+use crate::base::error::{Error, Result, ensure};
+use crate::base::math::{reduce, upper_half};
+use crate::base::simd::{self, BLOCK};
+use crate::hash::{NativeScheme, digest_block};
+use crate::keys::fingerprint::{Fingerprint, SLOTS};
+use crate::keys::key::Key;
+use crate::storage::{Storage, StorageMut};
+
+/// The places of a block of keys, with each field apart so that it fills vectors.
+struct Places {
+    prints: [u32; BLOCK],
+    firsts: [u32; BLOCK],
+    seconds: [u32; BLOCK],
+}
+
+impl Places {
+    #[inline(always)]
+    fn get(&self, key: usize) -> Place {
+        Place {
+            print: self.prints[key],
+            first: self.firsts[key],
+            second: self.seconds[key],
+        }
+    }
+}
+
+impl<F: Fingerprint, S: Storage<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFilterIn<S, H> {
+    /// Writes whether the filter [`contains`](Self::contains) each key to its place in `found`.
+    ///
+    /// # Errors
+    /// If the two slices differ in length.
+    #[inline]
+    pub fn contains_each<K: Key<H>>(&self, keys: &[K], found: &mut [bool]) -> Result<()> {
+        ensure(keys.len() == found.len(), Error::LengthMismatch)?;
+        let (blocks, rest) = simd::split_blocks(keys);
+        let (answer_blocks, answers) = simd::split_blocks_mut(found);
+        simd::dispatch_for(
+            blocks,
+            #[inline(always)]
+            |_| {
+                for (keys, answers) in blocks.iter().zip(answer_blocks) {
+                    let places = self.prepare(keys);
+                    for (key, answer) in answers.iter_mut().enumerate() {
+                        *answer = table::contains(self.slots(), places.get(key));
+                    }
+                }
+            },
+        );
+        for (key, answer) in rest.iter().zip(answers) {
+            *answer = self.contains(key);
+        }
+        Ok(())
+    }
+
+    /// Places `keys`, and starts to load their buckets if the table is too large for the cache.
+    #[inline(always)]
+    fn prepare(&self, keys: &[impl Key<H>; BLOCK]) -> Places {
+        let (mut prints, mut firsts, mut seconds) = ([0; BLOCK], [0; BLOCK], [0; BLOCK]);
+        for (key, &digest) in digest_block(keys, &self.scheme).iter().enumerate() {
+            Place {
+                print: prints[key],
+                first: firsts[key],
+                second: seconds[key],
+            } = Place::of::<F>(digest, self.buckets() as u32);
+        }
+        if size_of_val(self.slots()) > simd::CACHED_BYTES {
+            for (&first, &second) in firsts.iter().zip(&seconds) {
+                simd::prefetch(self.slots(), first as usize);
+                simd::prefetch(self.slots(), second as usize);
+            }
+        }
+        Places {
+            prints,
+            firsts,
+            seconds,
+        }
+    }
+}
+
+impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFilterIn<S, H> {
+    /// Inserts a copy of each of `keys`. The state is the same as after inserting them one by one.
+    ///
+    /// # Errors
+    /// If they do not all fit. None is inserted then, as in a refused [`merge`](Self::merge), except
+    /// that a batch counts nothing extra for repeats.
+    #[inline]
+    pub fn insert_all<K: Key<H>>(&mut self, keys: &[K]) -> Result<()> {
+        let total = self.len().saturating_add(keys.len());
+        let journal = &mut Journal::new(self.len, should_fit(total, self.capacity()));
+        let outcome = self.try_each(
+            keys,
+            #[inline(always)]
+            |filter, _, place| filter.insert_noting(place, journal),
+        );
+        outcome.inspect_err(|_| self.roll_back_keys(journal, keys.iter()))
+    }
+
+    /// Takes each key in order, and writes what [`insert_if_absent`](Self::insert_if_absent) would
+    /// return to its place in `new`. Of a key that stands twice, only the first is new.
+    ///
+    /// # Errors
+    /// If the two slices differ in length, or the new keys do not all fit. None is inserted then,
+    /// as in a refused [`insert_all`](Self::insert_all), and `new` means nothing.
+    #[inline]
+    pub fn insert_each_if_absent<K: Key<H>>(&mut self, keys: &[K], new: &mut [bool]) -> Result<()> {
+        ensure(keys.len() == new.len(), Error::LengthMismatch)?;
+        let journal = &mut Journal::new(self.len, false);
+        let outcome = self.insert_absent(keys, new, journal);
+        if journal.overflowed {
+            let total = self.len().saturating_add(self.count_absent(keys, new));
+            journal.expects_success = should_fit(total, self.capacity());
+            if journal.expects_success {
+                return self.insert_absent(keys, new, journal);
+            }
+        }
+        outcome
+    }
+
+    /// A low estimate of the different keys that the filter lacks, by linear counting in `marks`,
+    /// which are as many as the keys.
+    #[cold]
+    fn count_absent<K: Key<H>>(&self, keys: &[K], marks: &mut [bool]) -> usize {
+        marks.fill(false);
+        let len = u32::try_from(marks.len()).unwrap_or(u32::MAX);
+        let (mut unmarked, mut in_256ths) = (u64::from(len), 0);
+        for key in keys.iter().filter(|&key| !self.contains(key)) {
+            let index = reduce(upper_half(key.digest(&self.scheme).bits()), len);
+            if let Some(mark @ false) = marks.get_mut(index as usize) {
+                *mark = true;
+                in_256ths += (u64::from(len) << 8).checked_div(unmarked).unwrap_or(0);
+                unmarked -= 1;
+            }
+        }
+        // The standard error is below the count's square root.
+        let estimate = usize::try_from(in_256ths >> 8).unwrap_or(usize::MAX);
+        estimate.saturating_sub(3 * estimate.isqrt())
+    }
+
+    #[inline]
+    fn insert_absent<K: Key<H>>(
+        &mut self,
+        keys: &[K],
+        new: &mut [bool],
+        journal: &mut Journal,
+    ) -> Result<()> {
+        let outcome = self.try_each(
+            keys,
+            #[inline(always)]
+            |filter, position, place| {
+                let is_new = !table::contains(filter.slots(), place);
+                if is_new {
+                    filter.insert_noting(place, journal)?;
+                }
+                if let Some(answer) = new.get_mut(position) {
+                    *answer = is_new;
+                }
+                Ok(())
+            },
+        );
+        let inserted = keys.iter().zip(&*new).filter(|(_, new)| **new);
+        outcome.inspect_err(|_| self.roll_back_keys(journal, inserted.map(|(key, _)| key)))
+    }
+
+    /// Calls `step` with each key's position and place, until it fails.
+    #[inline(always)]
+    fn try_each(
+        &mut self,
+        keys: &[impl Key<H>],
+        mut step: impl FnMut(&mut Self, usize, Place) -> Result<()>,
+    ) -> Result<()> {
+        let (blocks, rest) = simd::split_blocks(keys);
+        if !blocks.is_empty() {
+            simd::dispatch(
+                #[inline(always)]
+                |_| {
+                    for (block, keys) in blocks.iter().enumerate() {
+                        let places = self.prepare(keys);
+                        for key in 0..BLOCK {
+                            step(self, block * BLOCK + key, places.get(key))?;
+                        }
+                    }
+                    Ok(())
+                },
+            )?;
+        }
+        for (position, key) in (blocks.len() * BLOCK..).zip(rest) {
+            step(self, position, self.place(key))?;
+        }
+        Ok(())
+    }
+
+    fn roll_back_keys(
+        &mut self,
+        journal: &mut Journal,
+        inserted: impl DoubleEndedIterator<Item = impl Key<H>> + Clone,
+    ) {
+        let (scheme, buckets) = (self.scheme, self.buckets() as u32);
+        let places = inserted.map(|key| Place::of::<F>(key.digest(&scheme).bits(), buckets));
+        self.roll_back(journal, places);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{vec, vec::Vec};
+
+    use crate::base::simd::testing::assert_backends_agree;
+    use crate::cuckoo::{BorrowedCuckooFilter, Fingerprint};
+
+    fn check<F: Fingerprint>(buckets: usize) {
+        let keys: Vec<u32> = (0..1000).map(|i| i * i % 997).collect();
+        let (early, late) = keys.split_at(150);
+        let fill = |batched: bool| {
+            let mut slots = vec![[F::VACANT; 4]; buckets];
+            let mut filter = BorrowedCuckooFilter::new(&mut slots).unwrap();
+            let (mut found, mut new) = (vec![false; late.len()], vec![false; late.len()]);
+            if batched {
+                filter.insert_all(early).unwrap();
+                filter.contains_each(late, &mut found).unwrap();
+                filter.insert_each_if_absent(late, &mut new).unwrap();
+            } else {
+                early.iter().for_each(|key| filter.insert(key).unwrap());
+                found = late.iter().map(|key| filter.contains(key)).collect();
+                let insert = |key| filter.insert_if_absent(key).unwrap();
+                new = late.iter().map(insert).collect();
+            }
+            (filter.len(), slots, found, new)
+        };
+        assert!(assert_backends_agree(|| fill(true)) == fill(false));
+    }
+
+    #[test]
+    fn every_backend_matches_single_calls_when_crowded_and_when_prefetching() {
+        for buckets in [133, 140_001] {
+            check::<u8>(buckets);
+            check::<u16>(buckets);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Four fingerprints in one word, searched without a loop.
+
+use core::marker::PhantomData;
+
+use crate::keys::fingerprint::{Fingerprint, SLOTS};
+
+/// A copy of a bucket. Its fingerprints fill the low slots with no gap, so of two buckets the one
+/// that holds fewer is the smaller number.
+#[derive(Clone, Copy)]
+pub(super) struct Bucket<F>(u64, PhantomData<F>);
+
+impl<F: Fingerprint> Bucket<F> {
+    /// The lowest bit of each slot.
+    const LOW_BITS: u64 = (1 + (1 << F::BITS)) * (1 + (1 << (2 * F::BITS)));
+
+    #[inline(always)]
+    pub(super) fn from_word(word: u64) -> Self {
+        Self(word, PhantomData)
+    }
+
+    #[inline(always)]
+    pub(super) fn word(self) -> u64 {
+        self.0
+    }
+
+    /// A bucket that is out of range reads as empty, which spares every caller a panic.
+    #[inline(always)]
+    pub(super) fn load(buckets: &[[F; SLOTS]], index: u32) -> Self {
+        let slots = buckets.get(index as usize);
+        Self::from_word(slots.map_or(0, |&slots| F::pack(slots)))
+    }
+
+    #[inline(always)]
+    pub(super) fn store(self, buckets: &mut [[F; SLOTS]], index: u32) {
+        if let Some(slots) = buckets.get_mut(index as usize) {
+            *slots = F::unpack(self.0);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn get(self, slot: u32) -> u32 {
+        (self.0 >> (slot * F::BITS)) as u32 & F::VALUES
+    }
+
+    /// The fingerprints that it holds.
+    #[inline(always)]
+    pub(super) fn prints(self) -> impl DoubleEndedIterator<Item = u32> + Clone {
+        (0..SLOTS as u32)
+            .map(move |slot| self.get(slot))
+            .filter(|&print| print != 0)
+    }
+
+    #[inline(always)]
+    pub(super) fn has_room(self) -> bool {
+        self.0 >> ((SLOTS as u32 - 1) * F::BITS) == 0
+    }
+
+    #[inline(always)]
+    pub(super) fn is_emptier_than(self, other: Self) -> bool {
+        self.0 < other.0
+    }
+
+    /// Whether a vacant slot comes before a filled one, as it does only in forged bytes.
+    pub(super) fn has_gap(self) -> bool {
+        (1..SLOTS as u32).any(|slot| self.get(slot - 1) == 0 && self.get(slot) != 0)
+    }
+
+    /// Zero unless a slot holds `print`. Then the lowest set bit is the top bit of the first such.
+    #[inline(always)]
+    pub(super) fn matches(self, print: u32) -> u64 {
+        let differences = self.0 ^ (u64::from(print) * Self::LOW_BITS);
+        differences.wrapping_sub(Self::LOW_BITS) & !differences & (Self::LOW_BITS << (F::BITS - 1))
+    }
+
+    /// With `print` in the first slot and the others moved up. There must be room.
+    #[inline(always)]
+    pub(super) fn with(self, print: u32) -> Self {
+        Self::from_word(self.0 << F::BITS | u64::from(print))
+    }
+
+    /// As it was before [`with`](Self::with).
+    #[inline(always)]
+    pub(super) fn without_first(self) -> Self {
+        Self::from_word(self.0 >> F::BITS)
+    }
+
+    /// With one copy of `print` gone and the gap closed, if there is one.
+    #[inline(always)]
+    pub(super) fn without(self, print: u32) -> Option<Self> {
+        let matches = self.matches(print);
+        let before = ((matches & matches.wrapping_neg()) >> (F::BITS - 1)).checked_sub(1)?;
+        Some(Self::from_word(
+            self.0 & before | self.0 >> F::BITS & !before,
+        ))
+    }
+
+    /// With `print` in place of what `slot` holds.
+    #[inline(always)]
+    pub(super) fn replacing(self, slot: u32, print: u32) -> Self {
+        Self::from_word(self.0 ^ u64::from(self.get(slot) ^ print) << (slot * F::BITS))
+    }
+}

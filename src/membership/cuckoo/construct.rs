@@ -1,0 +1,120 @@
+//! The three forms, and how each is built.
+
+#[cfg(feature = "alloc")]
+use alloc::boxed::Box;
+
+use super::CuckooFilterIn;
+use super::layout::{check_size, is_valid};
+use crate::base::error::Result;
+use crate::hash::{ConstScheme, NativeScheme, Standard};
+use crate::keys::fingerprint::{Fingerprint, SLOTS};
+
+/// A cuckoo filter of `BUCKETS` buckets of four `F` fingerprints, inline. The methods are on
+/// [`CuckooFilterIn`].
+///
+/// `BUCKETS` is any number under 2^28; [`size`](crate::size) finds it from a capacity and a rate,
+/// or from a budget. Zero does not compile:
+///
+/// ```compile_fail,E0080
+/// let used = sketchlet::CuckooFilter::<0>::new();
+/// ```
+pub type CuckooFilter<const BUCKETS: usize, F = u16, H = Standard> =
+    CuckooFilterIn<[[F; 4]; BUCKETS], H>;
+
+/// A cuckoo filter in the caller's buckets. The methods are on [`CuckooFilterIn`].
+pub type BorrowedCuckooFilter<'a, F = u16, H = Standard> = CuckooFilterIn<&'a mut [[F; 4]], H>;
+
+/// A cuckoo filter on the heap, sized at run time. The methods are on [`CuckooFilterIn`].
+#[cfg(feature = "alloc")]
+pub type HeapCuckooFilter<F = u16, H = Standard> = CuckooFilterIn<Box<[[F; 4]]>, H>;
+
+impl<S, H> CuckooFilterIn<S, H> {
+    const fn in_vacant(buckets: S, scheme: H) -> Self {
+        Self {
+            buckets,
+            len: 0,
+            scheme,
+        }
+    }
+}
+
+impl<const BUCKETS: usize, F: Fingerprint, H: NativeScheme + ConstScheme>
+    CuckooFilter<BUCKETS, F, H>
+{
+    /// An empty filter.
+    pub const fn new() -> Self {
+        Self::with_scheme(H::VALUE)
+    }
+}
+
+impl<const BUCKETS: usize, F: Fingerprint, H: NativeScheme + ConstScheme> Default
+    for CuckooFilter<BUCKETS, F, H>
+{
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<const BUCKETS: usize, F: Fingerprint, H: NativeScheme> CuckooFilter<BUCKETS, F, H> {
+    /// An empty filter that hashes with `scheme`.
+    pub const fn with_scheme(scheme: H) -> Self {
+        const {
+            assert!(
+                is_valid(BUCKETS),
+                "a cuckoo filter's size is its number of four-slot buckets, from 1 to 2^28 - 1: \
+                 write CuckooFilter<{{ size::cuckoo_buckets::<u16>(KEYS, RATE) }}>"
+            );
+        };
+        Self::in_vacant([[F::VACANT; SLOTS]; BUCKETS], scheme)
+    }
+}
+
+impl<'a, F: Fingerprint> BorrowedCuckooFilter<'a, F> {
+    /// An empty filter in `buckets`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is from 1 to 2^28 - 1.
+    pub fn new(buckets: &'a mut [[F; 4]]) -> Result<Self> {
+        Self::with_scheme(buckets, Standard)
+    }
+}
+
+impl<'a, F: Fingerprint, H: NativeScheme> BorrowedCuckooFilter<'a, F, H> {
+    /// As `new`, hashing with `scheme`.
+    pub fn with_scheme(buckets: &'a mut [[F; 4]], scheme: H) -> Result<Self> {
+        check_size(buckets.len())?;
+        buckets.fill([F::VACANT; SLOTS]);
+        Ok(Self::in_vacant(buckets, scheme))
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<F: Fingerprint> HeapCuckooFilter<F> {
+    /// An empty filter of this many buckets of four slots.
+    ///
+    /// # Errors
+    /// Unless `buckets` is from 1 to 2^28 - 1, and there is memory for them.
+    pub fn new(buckets: usize) -> Result<Self> {
+        Self::with_scheme(buckets, Standard)
+    }
+
+    /// An empty filter that holds `keys` keys at a false-positive `rate` or better, as sized by
+    /// [`cuckoo_buckets`](crate::size::cuckoo_buckets).
+    ///
+    /// # Errors
+    /// Unless `rate` is between 0 and 1, and the filter fits in 2^28 - 1 buckets and in memory.
+    pub fn with_capacity(keys: u64, rate: f64) -> Result<Self> {
+        let bad_rate = crate::Error::OutOfRange("a false-positive rate is between 0 and 1");
+        crate::base::error::ensure(rate > 0.0 && rate < 1.0, bad_rate)?;
+        Self::new(crate::size::cuckoo_buckets::<F>(keys, rate))
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<F: Fingerprint, H: NativeScheme> HeapCuckooFilter<F, H> {
+    /// As `new`, hashing with `scheme`.
+    pub fn with_scheme(buckets: usize, scheme: H) -> Result<Self> {
+        check_size(buckets)?;
+        Ok(Self::in_vacant(crate::storage::zeroed(buckets)?, scheme))
+    }
+}

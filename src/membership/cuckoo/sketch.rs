@@ -1,0 +1,191 @@
+//! The filter, its updates and its queries.
+
+use core::fmt;
+
+use super::layout::Place;
+use super::table::{self, Route};
+use crate::base::error::{Error, Result};
+use crate::hash::{NativeScheme, Standard};
+use crate::keys::fingerprint::{Fingerprint, SLOTS};
+use crate::keys::key::Key;
+use crate::storage::{Storage, StorageMut};
+
+/// Remembers which keys were inserted, and can forget one again. Use it through
+/// [`CuckooFilter`](super::CuckooFilter) or the other aliases.
+///
+/// A key is kept as a fingerprint of 8 or 16 bits in one of two buckets of four slots. An inserted
+/// key is found until it is removed. Another key is found by mistake at a rate that grows with the
+/// share of slots filled, to 3% or 0.012% when the filter is full. A filter of 4,096 slots or more
+/// fills past 95%, which is 8.4 or 16.8 bits a key, before it refuses one.
+///
+/// **Remove only keys that were inserted.** Any other key may share a fingerprint with one that
+/// was, and removing it then makes the filter lose that key.
+///
+/// ```
+/// use sketchlet::{CuckooFilter, size};
+///
+/// let mut used = CuckooFilter::<{ size::cuckoo_buckets::<u16>(1000, 0.001) }>::new();
+/// assert!(used.insert_if_absent("SPRING10")?);
+/// assert!(!used.insert_if_absent("SPRING10")?);
+/// assert!(used.remove("SPRING10"));
+/// assert!(!used.contains("SPRING10"));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+///
+/// Two filters are equal when their slots are, which depends on the order of their inserts.
+///
+/// Fan, Andersen, Kaminsky and Mitzenmacher, "Cuckoo filter: practically better than Bloom" (2014).
+#[derive(Clone, PartialEq, Eq)]
+#[repr(C)]
+pub struct CuckooFilterIn<S, H = Standard> {
+    pub(super) buckets: S,
+    pub(super) len: u32,
+    pub(super) scheme: H,
+}
+
+impl<F: Fingerprint, S: Storage<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFilterIn<S, H> {
+    /// Whether `key` may be in the filter. `false` is certain.
+    #[inline]
+    pub fn contains(&self, key: impl Key<H>) -> bool {
+        table::contains(self.buckets.cells(), self.place(key))
+    }
+
+    /// The copies of `key` in the filter, or more if other keys share its fingerprint.
+    #[inline]
+    pub fn count(&self, key: impl Key<H>) -> usize {
+        table::count(self.buckets.cells(), self.place(key))
+    }
+
+    /// The number of filled slots: one for each insert, less one for each removal.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len as usize
+    }
+
+    /// Whether the filter holds no key.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The number of slots. Inserts start to be refused a few percent short of it.
+    #[inline]
+    pub fn capacity(&self) -> usize {
+        self.buckets() * SLOTS
+    }
+
+    /// The number of buckets.
+    #[inline]
+    pub fn buckets(&self) -> usize {
+        self.buckets.cells().len()
+    }
+
+    /// The chance, at the present load, that a key which is not in the filter is found.
+    pub fn false_positive_rate(&self) -> f64 {
+        let compared = 2.0 * f64::from(self.len) / self.buckets() as f64;
+        -libm::expm1(compared * libm::log1p(-1.0 / f64::from(F::VALUES)))
+    }
+
+    /// The four slots of each bucket. Fingerprints come first, and zero is a vacant slot.
+    ///
+    /// An insert that finds room puts its fingerprint at the front of one bucket. One that changes
+    /// several buckets has displaced other keys:
+    ///
+    /// ```
+    /// let mut filter = sketchlet::CuckooFilter::<8, u8>::new();
+    /// let mut displacements = 0;
+    /// for key in 0..30 {
+    ///     let before = filter.clone();
+    ///     filter.insert(key)?;
+    ///     let changed = before.slots().iter().zip(filter.slots()).filter(|(old, new)| old != new);
+    ///     displacements += changed.count() - 1;
+    /// }
+    /// assert!(displacements > 0);
+    /// # Ok::<(), sketchlet::Error>(())
+    /// ```
+    #[inline]
+    pub fn slots(&self) -> &[[F; 4]] {
+        self.buckets.cells()
+    }
+
+    /// The hash scheme.
+    pub fn scheme(&self) -> &H {
+        &self.scheme
+    }
+
+    #[inline(always)]
+    pub(super) fn place(&self, key: impl Key<H>) -> Place {
+        Place::of::<F>(key.digest(&self.scheme).bits(), self.buckets() as u32)
+    }
+}
+
+impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFilterIn<S, H> {
+    /// Inserts a copy of `key`, even if it has one. Each copy takes a slot and a
+    /// [`remove`](Self::remove) of its own.
+    ///
+    /// # Errors
+    /// [`Error::Full`] if moving 250 other keys makes no room; every slot is then as it was. Copies
+    /// share their two buckets, so this also refuses a ninth, or a fifth where the two coincide.
+    #[inline]
+    pub fn insert(&mut self, key: impl Key<H>) -> Result<()> {
+        self.insert_at(self.place(key)).map(drop)
+    }
+
+    /// Inserts `key` unless the filter [`contains`](Self::contains) it, and returns whether it did.
+    ///
+    /// `false` is wrong at the false-positive rate. Such a key has no slot of its own, so removing
+    /// either it or the key that it resembles loses both.
+    ///
+    /// # Errors
+    /// As [`insert`](Self::insert).
+    #[inline]
+    pub fn insert_if_absent(&mut self, key: impl Key<H>) -> Result<bool> {
+        let place = self.place(key);
+        if table::contains(self.slots(), place) {
+            return Ok(false);
+        }
+        self.insert_at(place).map(|_| true)
+    }
+
+    /// Removes one copy of `key`, and returns whether it found one.
+    ///
+    /// **`key` must have been inserted.** If it was not, this removes another key by mistake at
+    /// the false-positive rate.
+    #[inline]
+    pub fn remove(&mut self, key: impl Key<H>) -> bool {
+        self.remove_at(self.place(key))
+    }
+
+    /// Forgets every key.
+    pub fn clear(&mut self) {
+        self.buckets.cells_mut().fill([F::VACANT; SLOTS]);
+        self.len = 0;
+    }
+
+    #[inline(always)]
+    pub(super) fn insert_at(&mut self, place: Place) -> Result<Route> {
+        let route = table::insert(self.buckets.cells_mut(), place).ok_or(Error::Full)?;
+        self.len += 1;
+        Ok(route)
+    }
+
+    #[inline(always)]
+    pub(super) fn remove_at(&mut self, place: Place) -> bool {
+        let found = table::remove(self.buckets.cells_mut(), place);
+        self.len -= u32::from(found);
+        found
+    }
+}
+
+impl<F: Fingerprint, S: Storage<Cell = [F; SLOTS]>, H: NativeScheme> fmt::Debug
+    for CuckooFilterIn<S, H>
+{
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("CuckooFilter")
+            .field("buckets", &self.buckets())
+            .field("fingerprint_bits", &F::BITS)
+            .field("len", &self.len)
+            .field("scheme", &self.scheme)
+            .finish()
+    }
+}

@@ -1,0 +1,187 @@
+//! Finding, storing and removing fingerprints.
+
+use core::hint::select_unpredictable;
+
+use super::bucket::Bucket;
+use super::layout::{Place, other_bucket};
+use crate::base::math::remix;
+use crate::keys::fingerprint::{Fingerprint, SLOTS};
+
+/// The most fingerprints that one insert displaces.
+const MAX_KICKS: u8 = 250;
+
+/// What an insert did, as far as the table does not show it afterwards.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Route {
+    /// The fingerprint is at the front of its first bucket, or else of its second.
+    Evident,
+    /// It is at the front of its second bucket, and an older copy at the front of its first.
+    Second,
+    /// After `kicks` kicks, the fingerprint in `slot` moved aside to the front of the bucket `end`.
+    Walk { kicks: u8, slot: u8, end: u32 },
+}
+
+#[inline(always)]
+pub(super) fn contains<F: Fingerprint>(buckets: &[[F; SLOTS]], place: Place) -> bool {
+    let matches = |index| Bucket::load(buckets, index).matches(place.print);
+    matches(place.first) | matches(place.second) != 0
+}
+
+#[inline]
+pub(super) fn count<F: Fingerprint>(buckets: &[[F; SLOTS]], place: Place) -> usize {
+    let copies = |index| {
+        let prints = Bucket::load(buckets, index).prints();
+        prints.filter(|&print| print == place.print).count()
+    };
+    if place.first == place.second {
+        copies(place.first)
+    } else {
+        copies(place.first) + copies(place.second)
+    }
+}
+
+#[inline]
+pub(super) fn remove<F: Fingerprint>(buckets: &mut [[F; SLOTS]], place: Place) -> bool {
+    let in_first = Bucket::load(buckets, place.first).matches(place.print) != 0;
+    let index = select_unpredictable(in_first, place.first, place.second);
+    let rest = Bucket::load(buckets, index).without(place.print);
+    rest.map(|rest| rest.store(buckets, index)).is_some()
+}
+
+/// Stores the fingerprint, or returns `None` with every slot as it was. Taking the emptier bucket
+/// keeps the table level, so that few inserts have to displace anything.
+#[inline(always)]
+pub(super) fn insert<F: Fingerprint>(buckets: &mut [[F; SLOTS]], place: Place) -> Option<Route> {
+    let first = Bucket::load(buckets, place.first);
+    let second = Bucket::load(buckets, place.second);
+    let takes_second = second.is_emptier_than(first);
+    let index = select_unpredictable(takes_second, place.second, place.first);
+    let emptier = Bucket::<F>::from_word(first.word().min(second.word()));
+    if emptier.has_room() {
+        emptier.with(place.print).store(buckets, index);
+        let misleads = takes_second & (first.get(0) == place.print);
+        return Some(if misleads {
+            Route::Second
+        } else {
+            Route::Evident
+        });
+    }
+    displace(buckets, place.first, place.print)
+}
+
+/// Puts every slot back as it was before the latest insert, which took `route` for `place`.
+pub(super) fn undo<F: Fingerprint>(buckets: &mut [[F; SLOTS]], place: Place, route: Route) {
+    let front = match route {
+        Route::Evident if Bucket::load(buckets, place.first).get(0) == place.print => place.first,
+        Route::Evident | Route::Second => place.second,
+        Route::Walk { end, .. } => end,
+    };
+    let bucket = Bucket::load(buckets, front);
+    bucket.without_first().store(buckets, front);
+    if let Route::Walk { kicks, slot, end } = route {
+        let index = other_bucket(end, bucket.get(0), buckets.len() as u32);
+        let print = swap(
+            buckets,
+            index,
+            u32::from(slot) % SLOTS as u32,
+            bucket.get(0),
+        );
+        Walk::of(place.first, place.print).retrace(buckets, kicks, index, print);
+    }
+}
+
+/// The slots that an insert kicks. Each follows from the kick's number, so a walk is retraced from
+/// its end with no record of the way.
+#[derive(Clone, Copy)]
+struct Walk(u64);
+
+impl Walk {
+    #[inline(always)]
+    fn of(first: u32, print: u32) -> Self {
+        Self(u64::from(first) << 32 | u64::from(print) << 16)
+    }
+
+    #[inline(always)]
+    fn slot(self, kick: u8) -> u32 {
+        (remix(self.0 | u64::from(kick)) % SLOTS as u64) as u32
+    }
+
+    /// Takes back `kicks` kicks, which had left `print` in need of a slot in the bucket `index`.
+    #[inline(always)]
+    fn retrace<F: Fingerprint>(
+        self,
+        buckets: &mut [[F; SLOTS]],
+        kicks: u8,
+        mut index: u32,
+        mut print: u32,
+    ) {
+        for kick in (0..kicks).rev() {
+            index = other_bucket(index, print, buckets.len() as u32);
+            print = swap(buckets, index, self.slot(kick), print);
+        }
+    }
+}
+
+/// Makes room for `print` in the full bucket `index` by a random walk that looks one step ahead.
+#[cold]
+#[inline(never)]
+fn displace<F: Fingerprint>(
+    buckets: &mut [[F; SLOTS]],
+    mut index: u32,
+    mut print: u32,
+) -> Option<Route> {
+    let walk = Walk::of(index, print);
+    for kicks in 0..MAX_KICKS {
+        if let Some((slot, end)) = move_one_aside(buckets, index, print) {
+            return Some(Route::Walk { kicks, slot, end });
+        }
+        print = swap(buckets, index, walk.slot(kicks), print);
+        index = other_bucket(index, print, buckets.len() as u32);
+    }
+    walk.retrace(buckets, MAX_KICKS, index, print);
+    None
+}
+
+/// Gives `print` the slot of whichever fingerprint in the full bucket `index` has the most room in
+/// its other bucket, if any has some. Returns that slot and that bucket.
+#[inline(always)]
+fn move_one_aside<F: Fingerprint>(
+    buckets: &mut [[F; SLOTS]],
+    index: u32,
+    print: u32,
+) -> Option<(u8, u32)> {
+    let full = Bucket::load(buckets, index);
+    let (mut leaving, mut target, mut emptiest) = (0, 0, Bucket::from_word(u64::MAX));
+    for slot in 0..SLOTS as u32 {
+        let other = other_bucket(index, full.get(slot), buckets.len() as u32);
+        let bucket = Bucket::load(buckets, other);
+        let better = bucket.is_emptier_than(emptiest);
+        leaving = select_unpredictable(better, slot, leaving);
+        target = select_unpredictable(better, other, target);
+        emptiest = select_unpredictable(better, bucket, emptiest);
+    }
+    if emptiest.has_room() {
+        emptiest.with(full.get(leaving)).store(buckets, target);
+        full.replacing(leaving, print).store(buckets, index);
+    }
+    emptiest.has_room().then_some((leaving as u8, target))
+}
+
+/// Puts `print` in a filled slot, and returns what was there.
+#[inline(always)]
+fn swap<F: Fingerprint>(buckets: &mut [[F; SLOTS]], index: u32, slot: u32, print: u32) -> u32 {
+    let bucket = Bucket::load(buckets, index);
+    bucket.replacing(slot, print).store(buckets, index);
+    bucket.get(slot)
+}
+
+/// The place of each stored fingerprint.
+pub(super) fn places<F: Fingerprint>(
+    buckets: &[[F; SLOTS]],
+) -> impl DoubleEndedIterator<Item = Place> + Clone {
+    let len = buckets.len() as u32;
+    (0..len).flat_map(move |index| {
+        let prints = Bucket::load(buckets, index).prints();
+        prints.map(move |print| Place::at(index, print, len))
+    })
+}

@@ -1,0 +1,180 @@
+//! The three forms, and how each is built.
+
+#[cfg(feature = "alloc")]
+use super::Growing;
+use super::ScalableBloomFilterIn;
+use super::layer::Table;
+use super::size::{LayerRule, MAX_ONE_IN, layer_keys};
+use crate::base::error::{Error, Result, ensure};
+use crate::bloom::size::MAX_BLOOM_BYTES;
+use crate::hash::{ConstScheme, NativeScheme, Standard};
+use crate::storage::Const;
+
+/// A scalable Bloom filter that starts with room for `FIRST_KEYS` keys, grows within `BYTES` bytes,
+/// and finds at most one absent key in `ONE_IN`. Inline, with 176 bytes more for its table of
+/// layers. The methods are on [`ScalableBloomFilterIn`].
+///
+/// [`size`](crate::size) finds the budget for a number of keys. One too small for the first layer
+/// does not compile:
+///
+/// ```compile_fail,E0080
+/// let seen = sketchlet::ScalableBloomFilter::<1000, 65_536, 100>::new();
+/// ```
+pub type ScalableBloomFilter<
+    const BYTES: usize,
+    const FIRST_KEYS: usize,
+    const ONE_IN: usize,
+    H = Standard,
+> = ScalableBloomFilterIn<[u8; BYTES], Const<FIRST_KEYS>, Const<ONE_IN>, H>;
+
+/// A scalable Bloom filter that grows within the caller's bytes. The methods are on
+/// [`ScalableBloomFilterIn`].
+pub type BorrowedScalableBloomFilter<'a, H = Standard> =
+    ScalableBloomFilterIn<&'a mut [u8], usize, usize, H>;
+
+/// A scalable Bloom filter that allocates each layer when an insert needs it, up to 2 GiB in all.
+/// The methods are on [`ScalableBloomFilterIn`].
+#[cfg(feature = "alloc")]
+pub type HeapScalableBloomFilter<H = Standard> = ScalableBloomFilterIn<Growing, usize, usize, H>;
+
+const fn is_valid(bytes: usize, first_keys: usize, one_in: usize) -> bool {
+    matches!(
+        (bytes, first_keys, one_in),
+        (..=MAX_BLOOM_BYTES, 1.., 2..=MAX_ONE_IN)
+    ) && LayerRule::of(one_in, 0).bytes_for(layer_keys(first_keys, 0)) <= bytes as u64
+}
+
+fn check_size(bytes: usize, first_keys: usize, one_in: usize) -> Result<()> {
+    ensure(
+        is_valid(bytes, first_keys, one_in),
+        Error::InvalidSize(
+            "a scalable Bloom filter has a rate from one in 2 to one in 10^9, and a budget under \
+             2 GiB that holds a first layer of at least one key",
+        ),
+    )
+}
+
+impl<S, N, R, H> ScalableBloomFilterIn<S, N, R, H> {
+    const fn in_zeros(budget: S, first_keys: N, one_in: R, scheme: H) -> Self {
+        Self {
+            table: Table::EMPTY,
+            budget,
+            first_keys,
+            one_in,
+            scheme,
+        }
+    }
+}
+
+impl<const BYTES: usize, const FIRST_KEYS: usize, const ONE_IN: usize, H>
+    ScalableBloomFilter<BYTES, FIRST_KEYS, ONE_IN, H>
+{
+    /// An empty filter.
+    pub const fn new() -> Self
+    where
+        H: NativeScheme + ConstScheme,
+    {
+        Self::with_scheme(H::VALUE)
+    }
+
+    /// An empty filter that hashes with `scheme`.
+    pub const fn with_scheme(scheme: H) -> Self
+    where
+        H: NativeScheme,
+    {
+        const {
+            assert!(
+                is_valid(BYTES, FIRST_KEYS, ONE_IN),
+                "a scalable Bloom filter's size is a budget under 2 GiB, the keys of a first layer \
+                 that fits in it, and a rate from one in 2 to one in 10^9: write \
+                 ScalableBloomFilter<{{ size::scalable_bloom_bytes(FIRST_KEYS, MOST_KEYS, RATE) }}, \
+                 FIRST_KEYS, {{ size::scalable_bloom_one_in(RATE) }}>"
+            );
+        };
+        Self::in_zeros([0; BYTES], Const, Const, scheme)
+    }
+}
+
+impl<const BYTES: usize, const FIRST_KEYS: usize, const ONE_IN: usize, H> Default
+    for ScalableBloomFilter<BYTES, FIRST_KEYS, ONE_IN, H>
+where
+    H: NativeScheme + ConstScheme,
+{
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'a> BorrowedScalableBloomFilter<'a> {
+    /// An empty filter in `bytes`, which it clears. It starts with room for `first_keys` keys, and
+    /// finds at most one absent key in `one_in`.
+    ///
+    /// # Errors
+    /// Unless `one_in` is from 2 to 10^9, and `bytes` are under 2 GiB and hold the first layer.
+    pub fn new(bytes: &'a mut [u8], first_keys: usize, one_in: usize) -> Result<Self> {
+        Self::with_scheme(bytes, first_keys, one_in, Standard)
+    }
+}
+
+impl<'a, H: NativeScheme> BorrowedScalableBloomFilter<'a, H> {
+    /// As `new`, hashing with `scheme`.
+    pub fn with_scheme(
+        bytes: &'a mut [u8],
+        first_keys: usize,
+        one_in: usize,
+        scheme: H,
+    ) -> Result<Self> {
+        check_size(bytes.len(), first_keys, one_in)?;
+        bytes.fill(0);
+        Ok(Self::in_zeros(bytes, first_keys, one_in, scheme))
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl HeapScalableBloomFilter {
+    /// An empty filter that starts with room for `first_keys` keys, and finds at most one absent
+    /// key in `one_in`. It allocates nothing until the first insert.
+    ///
+    /// # Errors
+    /// Unless `one_in` is from 2 to 10^9, `first_keys` is at least 1, and they fit in 2 GiB.
+    pub fn new(first_keys: usize, one_in: usize) -> Result<Self> {
+        Self::with_scheme(first_keys, one_in, Standard)
+    }
+
+    /// As `new`, with the false-positive `rate` as a fraction.
+    ///
+    /// # Errors
+    /// Unless `rate` is from 1e-9 to below 1, and as `new`.
+    pub fn with_capacity(first_keys: usize, rate: f64) -> Result<Self> {
+        let one_in = crate::size::scalable_bloom_one_in(rate);
+        let bad_rate = Error::OutOfRange("a false-positive rate is from 1e-9 to below 1");
+        ensure(one_in > 0, bad_rate)?;
+        Self::new(first_keys, one_in)
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<H: NativeScheme> HeapScalableBloomFilter<H> {
+    /// As `new`, hashing with `scheme`.
+    pub fn with_scheme(first_keys: usize, one_in: usize, scheme: H) -> Result<Self> {
+        check_size(MAX_BLOOM_BYTES, first_keys, one_in)?;
+        let budget = Growing {
+            bytes: alloc::vec::Vec::new(),
+            limit: MAX_BLOOM_BYTES,
+        };
+        Ok(Self::in_zeros(budget, first_keys, one_in, scheme))
+    }
+
+    /// Lets the layers take at most `bytes`, and never over 2 GiB. A filter that is full goes on
+    /// growing once its budget is raised. The budget is no part of the encoding.
+    ///
+    /// # Errors
+    /// If `bytes` do not hold the layers so far, or the first.
+    pub fn set_budget(&mut self, bytes: usize) -> Result<()> {
+        let bytes = bytes.min(MAX_BLOOM_BYTES);
+        check_size(bytes, self.first_keys, self.one_in)?;
+        ensure(self.used_bytes() <= bytes, Error::Full)?;
+        self.budget.limit = bytes;
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! Finding a quantile among the buckets, for plain, shared and windowed histograms alike.
+
+use super::layout::Layout;
+use crate::base::bounds::Bounds;
+use crate::base::error::{Error, Result, ensure};
+use crate::base::math::quantile_rank;
+
+/// Which quantile is asked for. A trait, so that firmware links floats only if it passes one.
+pub(crate) trait Share: Copy {
+    /// The quantile's rank, from 1 to `count`. `None` if there is no such.
+    fn rank_among(self, count: u64) -> Option<u64>;
+}
+
+impl Share for f64 {
+    fn rank_among(self, count: u64) -> Option<u64> {
+        quantile_rank(self, count)
+    }
+}
+
+/// A quantile in parts per million.
+#[derive(Clone, Copy)]
+pub(crate) struct Ppm(pub(crate) u32);
+
+impl Share for Ppm {
+    fn rank_among(self, count: u64) -> Option<u64> {
+        const MILLION: u64 = 1_000_000;
+        let ppm = u64::from(self.0);
+        (count > 0 && ppm <= MILLION)
+            .then(|| (count / MILLION * ppm + (count % MILLION * ppm).div_ceil(MILLION)).max(1))
+    }
+}
+
+/// The buckets that can hold a quantile: one, unless counts were missed.
+pub(crate) struct Quantile {
+    layout: Layout,
+    first: usize,
+    last: usize,
+}
+
+impl Quantile {
+    /// Scans the range of each bucket's count twice.
+    pub(crate) fn find(
+        share: impl Share,
+        layout: Layout,
+        count_in: impl Fn(usize) -> Bounds,
+    ) -> Result<Self> {
+        let bad_share = Error::OutOfRange("a quantile is from 0 to 1, or to a million ppm");
+        let is_extreme = matches!(share.rank_among(u64::MAX).ok_or(bad_share)?, 1 | u64::MAX);
+        let buckets = || 0..layout.buckets;
+        let total = buckets().map(&count_in).fold(Bounds::ZERO, Bounds::plus);
+        let rank = share.rank_among(total.lower).ok_or(Error::Empty)?;
+        let mut seen = 0u64;
+        let holder = buckets().find(|&bucket| {
+            seen = seen.saturating_add(count_in(bucket).lower);
+            seen >= rank
+        });
+        let holder = holder.ok_or(Error::Empty)?;
+
+        let (mut first, mut last) = (holder, holder);
+        if total.upper == u64::MAX {
+            // Missed counts draw any quantile but the minimum and the maximum towards their
+            // bucket, by any distance. A total too large for a `u64` gives no rank at all.
+            let can_hold_it = |&bucket: &usize| match count_in(bucket) {
+                count if total.lower == u64::MAX => count.upper > 0,
+                count => count.upper == u64::MAX && !is_extreme,
+            };
+            for bucket in buckets().filter(can_hold_it) {
+                (first, last) = (first.min(bucket), last.max(bucket));
+            }
+        }
+        Ok(Self {
+            layout,
+            first,
+            last,
+        })
+    }
+
+    /// The range that holds the true value.
+    pub(crate) fn bounds(&self) -> Bounds {
+        Bounds {
+            lower: self.layout.values(self.first).lower,
+            upper: self.layout.values(self.last).upper,
+        }
+    }
+
+    /// The middle of the bucket, which is within the relative error of the true value.
+    pub(crate) fn value(&self) -> Result<u64> {
+        ensure(self.first == self.last, Error::Saturated)?;
+        ensure(self.last != self.layout.overflow(), Error::AboveRange)?;
+        let Bounds { lower, upper } = self.bounds();
+        Ok(lower + (upper - lower).div_ceil(2))
+    }
+}

@@ -1,0 +1,119 @@
+//! Quantiles and ranks. Each query scans the buckets.
+
+use super::HistogramIn;
+use super::quantile::{Ppm, Quantile, Share};
+use crate::base::bounds::Bounds;
+use crate::base::counter::Counter;
+use crate::base::error::Result;
+use crate::storage::{Dimension, Storage};
+
+impl<C: Counter, S: Storage<Cell = C>, P: Dimension> HistogramIn<S, P> {
+    /// The number of values recorded, in range or not. A saturated bucket counts as its maximum.
+    pub fn count(&self) -> u64 {
+        self.count_before(usize::MAX)
+    }
+
+    /// The number of values recorded that were above [`highest`](Self::highest).
+    pub fn out_of_range(&self) -> u64 {
+        self.counters().last().map_or(0, |&count| count.into())
+    }
+
+    /// The value at rank `ceil(q x count)`, within the relative error: the minimum at 0, and the
+    /// maximum at 1. It is `None` if no such value is known, as when it was above the range, and
+    /// [`try_quantile`](Self::try_quantile) says why.
+    pub fn quantile(&self, q: f64) -> Option<u64> {
+        self.try_quantile(q).ok()
+    }
+
+    /// As [`quantile`](Self::quantile), in parts per million and with no floating point: 990,000
+    /// is the 99th percentile.
+    pub fn quantile_ppm(&self, ppm: u32) -> Option<u64> {
+        self.try_quantile_ppm(ppm).ok()
+    }
+
+    /// As [`quantile`](Self::quantile), with the reason if there is no value.
+    ///
+    /// ```
+    /// use sketchlet::{Error, Histogram, size};
+    ///
+    /// let mut millis = Histogram::<{ size::histogram_buckets(1000, 6) }>::new();
+    /// millis.add(20, 95);
+    /// millis.add(30_000, 5);
+    /// let [p50, p99] = [0.5, 0.99].map(|q| match millis.try_quantile(q) {
+    ///     Ok(value) => format!("{value} ms"),
+    ///     Err(Error::AboveRange) => format!("over {} ms", millis.highest()),
+    ///     Err(reason) => reason.to_string(),
+    /// });
+    /// assert_eq!([p50, p99], ["20 ms", "over 1007 ms"]);
+    /// ```
+    ///
+    /// # Errors
+    /// [`AboveRange`](crate::Error::AboveRange) if the value was above [`highest`](Self::highest),
+    /// [`Saturated`](crate::Error::Saturated) if it depends on what full buckets have missed,
+    /// [`Empty`](crate::Error::Empty) if no value was recorded, and
+    /// [`OutOfRange`](crate::Error::OutOfRange) unless `q` is from 0 to 1.
+    pub fn try_quantile(&self, q: f64) -> Result<u64> {
+        self.find(q)?.value()
+    }
+
+    /// As [`try_quantile`](Self::try_quantile), in parts per million and with no floating point.
+    pub fn try_quantile_ppm(&self, ppm: u32) -> Result<u64> {
+        self.find(Ppm(ppm))?.value()
+    }
+
+    /// The range that holds the true value of [`quantile`](Self::quantile), also where that is
+    /// above the range or buckets are saturated. It is `None` if the histogram is empty or `q` is
+    /// not from 0 to 1.
+    pub fn quantile_bounds(&self, q: f64) -> Option<Bounds> {
+        Some(self.find(q).ok()?.bounds())
+    }
+
+    /// The number of values at or below `value`, with the larger ones that share its bucket. All
+    /// values above the range share one.
+    pub fn rank(&self, value: u64) -> u64 {
+        self.count_before(self.layout().bucket(value) + 1)
+    }
+
+    /// The range that holds the true number of values at or below `value`, also where that is above
+    /// the range or buckets are saturated.
+    pub fn rank_bounds(&self, value: u64) -> Bounds {
+        let bucket = self.layout().bucket(value);
+        let mut own = self.count_in(bucket);
+        if value < self.layout().values(bucket).upper {
+            own.lower = 0;
+        }
+        let below = (0..bucket).map(|bucket| self.count_in(bucket));
+        below.fold(own, Bounds::plus)
+    }
+
+    /// The values and the count of each bucket that is not empty, lowest first.
+    pub fn entries(&self) -> impl Iterator<Item = (Bounds, u64)> + Clone {
+        let layout = self.layout();
+        self.occupied()
+            .map(move |(bucket, count)| (layout.values(bucket), count.into()))
+    }
+
+    pub(super) fn occupied<'a>(&'a self) -> impl Iterator<Item = (usize, C)> + Clone
+    where
+        C: 'a,
+    {
+        let counts = self.counters().iter().copied().enumerate();
+        counts.filter(|&(_, count)| count != C::ZERO)
+    }
+
+    fn count_before(&self, bucket: usize) -> u64 {
+        let counts = self.counters().iter().take(bucket);
+        counts.fold(0, |sum, &count| sum.saturating_add(count.into()))
+    }
+
+    /// The range of the true number of values in `bucket`.
+    #[inline]
+    pub(crate) fn count_in(&self, bucket: usize) -> Bounds {
+        let count = self.counters().get(bucket);
+        count.map_or(Bounds::ZERO, |count| count.to_bounds())
+    }
+
+    fn find(&self, share: impl Share) -> Result<Quantile> {
+        Quantile::find(share, self.layout(), |bucket| self.count_in(bucket))
+    }
+}

@@ -1,0 +1,114 @@
+//! Quantiles, ranks and means. Each query scans the centroids.
+//!
+//! All of them read one rising curve from position to value. It is level across an exact centroid,
+//! passes through the mean at the middle of any other, and is straight in between.
+
+use super::centroid::{between, share};
+use super::{Centroid, Slot, TDigestIn};
+use crate::base::math::quantile_rank;
+use crate::storage::Storage;
+
+/// A corner of the curve.
+#[derive(Clone, Copy)]
+struct Knot {
+    /// In halves of a value, which keeps it whole: the value of rank `r` is centred on `2r - 1`.
+    position: u64,
+    value: f64,
+}
+
+impl<S: Storage<Cell = Slot>> TDigestIn<S> {
+    /// The smallest value, exactly. `None` if the digest is empty.
+    pub fn min(&self) -> Option<f64> {
+        self.centroids().next().map(Centroid::mean)
+    }
+
+    /// The largest value, exactly. `None` if the digest is empty.
+    pub fn max(&self) -> Option<f64> {
+        self.centroids().next_back().map(Centroid::mean)
+    }
+
+    /// An estimate of the value at rank `ceil(q x count)`: the minimum at 0, and the maximum at 1.
+    /// `None` if the digest is empty or `q` is not from 0 to 1.
+    pub fn quantile(&self, q: f64) -> Option<f64> {
+        self.value_at(2 * quantile_rank(q, self.count)? - 1)
+    }
+
+    /// An estimate of the number of values at or below `value`. `None` if that is NaN.
+    pub fn rank(&self, value: f64) -> Option<u64> {
+        if value.is_nan() {
+            return None;
+        }
+        Some(match self.segment(|knot| knot.value > value) {
+            (None, _) => 0,
+            (_, None) => self.count,
+            (Some(from), Some(to)) => {
+                let (part, whole) = match to.value - from.value {
+                    f64::INFINITY => (
+                        value / 2.0 - from.value / 2.0,
+                        to.value / 2.0 - from.value / 2.0,
+                    ),
+                    whole => (value - from.value, whole),
+                };
+                let width = to.position - from.position;
+                let passed = (part / whole * width as f64) as u64;
+                (from.position + passed.min(width)).div_ceil(2)
+            }
+        })
+    }
+
+    /// The mean of all values, exact but for rounding. `None` if the digest is empty.
+    pub fn mean(&self) -> Option<f64> {
+        self.trimmed_mean(0.0, 1.0)
+    }
+
+    /// An estimate of the mean of the values between two quantiles: from 0.1 to 0.9 leaves out the
+    /// lowest and the highest tenth, each rounded down to whole values. `None` if the digest is
+    /// empty, or unless `0 <= low < high <= 1`.
+    pub fn trimmed_mean(&self, low: f64, high: f64) -> Option<f64> {
+        let end = quantile_rank(high, self.count).filter(|_| 0.0 <= low && low < high)?;
+        // 0.29 x 100 is a hair below 29 in binary, and has to give 29.
+        let start = (low * self.count as f64 * (1.0 + 2.0 * f64::EPSILON)) as u64;
+        let start = start.min(end - 1);
+        let (mut mean, mut below) = (None, 0);
+        for centroid in self.centroids() {
+            let (from, to) = (below.max(start), (below + centroid.weight()).min(end));
+            below += centroid.weight();
+            if from < to {
+                let value = if to - from == centroid.weight() {
+                    centroid.mean()
+                } else {
+                    self.value_at(from + to)?
+                };
+                let share = share(to - from, to - start);
+                mean = Some(between(mean.unwrap_or(value), value, share));
+            }
+        }
+        mean
+    }
+
+    fn value_at(&self, position: u64) -> Option<f64> {
+        let (from, to) = self.segment(|knot| knot.position > position);
+        let (from, to) = (from?, to?);
+        let share = (position - from.position) as f64 / (to.position - from.position) as f64;
+        Some(between(from.value, to.value, share))
+    }
+
+    /// The first knot that `is_past`, and the one before it.
+    fn segment(&self, is_past: impl Fn(Knot) -> bool) -> (Option<Knot>, Option<Knot>) {
+        let (mut previous, mut start) = (None, 0);
+        for centroid in self.centroids() {
+            let (value, weight) = (centroid.mean(), centroid.weight());
+            let inset = if centroid.is_exact() { 0 } else { weight };
+            let end = start + 2 * weight;
+            for position in [start + inset, end - inset] {
+                let knot = Knot { position, value };
+                if is_past(knot) {
+                    return (previous, Some(knot));
+                }
+                previous = Some(knot);
+            }
+            start = end;
+        }
+        (previous, None)
+    }
+}

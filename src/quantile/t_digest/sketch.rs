@@ -1,0 +1,148 @@
+//! The digest, and what changes it.
+
+use core::fmt;
+
+use super::centroid::MAX_COUNT;
+use super::{Centroid, Slot};
+use crate::base::error::{Error, Result, ensure};
+use crate::storage::{Storage, StorageMut};
+
+/// Estimates the quantiles of finite `f64` values of any range and sign. Use it through
+/// [`TDigest`](super::TDigest) or the other aliases.
+///
+/// A digest is exact until it has seen more distinct values than it has slots. It then joins
+/// neighbours into centroids, which it keeps small towards both ends, so the error in rank shrinks
+/// in the tails. The count, the minimum and the maximum stay exact, and quantiles never decrease.
+/// A slot takes 32 bytes; the default, 255 of them, fits in 8 KiB.
+///
+/// No quantile falls in a clear gap between the values, such as that between fast and slow requests,
+/// and the rank there is exact. With 255 slots, a gap is clear if it is wider than 1/31 of the range,
+/// or if one edge is more than twice the other in values of one sign that span up to nine decades.
+/// `docs/quantiles.md` has the rule for any size.
+///
+/// Elsewhere the error is small in practice, but no t-digest bounds it for every input, and it
+/// depends on the order of the values. For a guarantee, use a [`Histogram`](crate::Histogram).
+///
+/// ```
+/// use sketchlet::TDigest;
+///
+/// let mut totals: TDigest = TDigest::new();
+/// totals.insert_all(&[12.5, 80.0, 7.25])?;
+/// totals.add(19.99, 6)?;
+/// assert!(totals.insert(f64::NAN).is_err());
+///
+/// assert_eq!(totals.quantile(0.5), Some(19.99));
+/// assert_eq!(totals.rank(15.0), Some(2));
+/// assert_eq!((totals.min(), totals.max()), (Some(7.25), Some(80.0)));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+///
+/// Dunning and Ertl, "Computing extremely accurate quantiles using t-digests" (2019). This is the
+/// clustering form: a value goes straight to its centroid, with no buffer to sort.
+#[derive(Clone)]
+#[repr(C)]
+pub struct TDigestIn<S> {
+    pub(super) count: u64,
+    /// The slots in use. As a `u64`, it leaves no padding and one layout on every CPU.
+    pub(super) len: u64,
+    pub(super) slots: S,
+}
+
+impl<S: Storage<Cell = Slot>> TDigestIn<S> {
+    /// The number of values, each counted by its weight.
+    #[inline]
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// Whether no value has been inserted.
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    /// The number of slots: the most centroids that the digest keeps.
+    #[inline]
+    pub fn capacity(&self) -> usize {
+        self.slots.cells().len()
+    }
+
+    /// The centroids, lowest first. The first and the last are exact.
+    pub fn centroids(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = Centroid> + ExactSizeIterator + Clone {
+        let in_use = self.slots.cells().get(..self.len as usize);
+        in_use.unwrap_or_default().iter().map(|slot| slot.centroid)
+    }
+
+    #[inline(always)]
+    pub(super) fn check_room(&self, weight: u64) -> Result<()> {
+        ensure(weight <= MAX_COUNT - self.count, Error::Overflow)
+    }
+}
+
+impl<S: StorageMut<Cell = Slot>> TDigestIn<S> {
+    /// Counts `value` once.
+    ///
+    /// # Errors
+    /// As [`add`](Self::add).
+    #[inline]
+    pub fn insert(&mut self, value: f64) -> Result<()> {
+        self.add(value, 1)
+    }
+
+    /// Counts each of `values` once, or none of them.
+    ///
+    /// # Errors
+    /// As [`add`](Self::add).
+    pub fn insert_all(&mut self, values: &[f64]) -> Result<()> {
+        let finite = values.iter().all(|value| value.is_finite());
+        ensure(finite, Error::NotFinite)?;
+        self.check_room(values.len() as u64)?;
+        for &value in values {
+            self.take(Centroid::new(value, 1, true));
+        }
+        Ok(())
+    }
+
+    /// Counts `value` as often as `weight` says, in the same time whatever the weight.
+    ///
+    /// # Errors
+    /// If `value` is NaN or infinite, or the count would reach 2^63.
+    #[inline]
+    pub fn add(&mut self, value: f64, weight: u64) -> Result<()> {
+        ensure(value.is_finite(), Error::NotFinite)?;
+        self.check_room(weight)?;
+        if weight > 0 {
+            self.take(Centroid::new(value, weight, true));
+        }
+        Ok(())
+    }
+
+    /// Forgets every value.
+    pub fn clear(&mut self) {
+        self.slots.cells_mut().fill(Slot::EMPTY);
+        (self.count, self.len) = (0, 0);
+    }
+}
+
+/// Equal digests give equal answers. They may still group later values differently.
+impl<S: Storage<Cell = Slot>> PartialEq for TDigestIn<S> {
+    fn eq(&self, other: &Self) -> bool {
+        self.capacity() == other.capacity() && self.centroids().eq(other.centroids())
+    }
+}
+
+/// No mean is ever NaN.
+impl<S: Storage<Cell = Slot>> Eq for TDigestIn<S> {}
+
+impl<S: Storage<Cell = Slot>> fmt::Debug for TDigestIn<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TDigest")
+            .field("capacity", &self.capacity())
+            .field("count", &self.count)
+            .field("min", &self.min())
+            .field("median", &self.quantile(0.5))
+            .field("max", &self.max())
+            .finish()
+    }
+}

@@ -1,0 +1,20 @@
+//! Rate limiter: may this key spend this much now?
+
+mod codec;
+mod construct;
+mod decision;
+mod limiter;
+#[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod loom_models;
+mod plan;
+mod quota;
+pub(crate) mod size;
+mod slots;
+
+pub use crate::time::gate::secret::OwnSecret;
+#[cfg(feature = "alloc")]
+pub use construct::HeapRateLimiter;
+pub use construct::{BorrowedRateLimiter, RateLimiter};
+pub use decision::Decision;
+pub use limiter::RateLimiterIn;
+pub use quota::Quota;

@@ -1,0 +1,16 @@
+//! Recent filter: was this key seen in the last so many ticks?
+
+mod codec;
+mod construct;
+mod filter;
+mod layout;
+#[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod loom_models;
+mod shard;
+pub(crate) mod size;
+
+pub use crate::time::gate::secret::OwnSecret;
+#[cfg(feature = "alloc")]
+pub use construct::HeapRecentFilter;
+pub use construct::{BorrowedRecentFilter, RecentFilter};
+pub use filter::RecentFilterIn;
