@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# Runs a static program under Debian's Linux 6.1 in QEMU, whose verifier is stricter than later ones.
+# Runs the check under Debian's Linux 6.1 in QEMU, whose verifier is stricter than later ones.
 
-GUEST=$CACHE/linux-6.1
+GUEST=$CACHE/linux-6.1-net
 
 _fetch_guest() {
     mkdir -p "$GUEST/unpacked"
@@ -13,33 +13,39 @@ _fetch_guest() {
     apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$image" busybox-static
     for package in *.deb; do dpkg-deb -x "$package" .; done
     mv boot/vmlinuz-* "$GUEST/vmlinuz"
-    mv bin/busybox "$GUEST"
+    mv bin/busybox lib/modules/*/kernel/drivers/net/{veth,tun}.ko "$GUEST"
     rm -rf "$GUEST/unpacked"
 }
 
-# run_in_guest PROGRAM [FILE...]: runs PROGRAM with copies of the files as its arguments.
+# run_in_guest FOLDER [FILE...]: runs FOLDER/check with copies of the files as its arguments.
 run_in_guest() {
-    need_debian qemu-system-x86 cpio
+    need_debian qemu-system-x86 cpio iproute2
     once "$GUEST" _fetch_guest
 
     local work=$CARGO_TARGET_DIR/guest
     rm -rf "$work"
-    mkdir -p "$work"/root/{proc,sys,files}
-    cp "$GUEST/busybox" "$work/root"
-    cp "$1" "$work/root/program"
+    mkdir -p "$work"/root/{proc,sys,dev,files,bin}
+    cp "$GUEST"/{busybox,veth.ko,tun.ko} "$1"/{check,watch} "$work/root"
+    # BusyBox's ip cannot name a veth's peer.
+    cp "$(command -v ip)" "$work/root/bin"
+    ldd "$(command -v ip)" | grep -o '/[^ ]*' | xargs cp --parents -t "$work/root"
     (($# == 1)) || cp "${@:2}" "$work/root/files"
     install -m755 /dev/stdin "$work/root/init" <<'INIT'
 #!/busybox sh
 /busybox mount -t proc proc /proc
 /busybox mount -t sysfs sysfs /sys
+/busybox mount -t devtmpfs dev /dev
+/busybox insmod /veth.ko
+/busybox insmod /tun.ko
+export PATH=/bin
 cd /files
 echo "Linux $(/busybox uname -r)"
-/busybox find . -type f -print0 | /busybox xargs -0 /program && echo "guest: passed"
+/busybox find . -type f -print0 | /busybox xargs -0 /check && echo "guest: passed"
 /busybox reboot -f
 INIT
     (cd "$work/root" && find . | cpio --quiet -o -H newc) >"$work/initrd"
 
-    timeout 300 qemu-system-x86_64 -accel tcg -smp 2 -m 512 -nodefaults -display none -no-reboot \
+    timeout 300 qemu-system-x86_64 -accel tcg -smp 2 -m 1024 -nodefaults -display none -no-reboot \
         -serial "file:$work/console" -kernel "$GUEST/vmlinuz" -initrd "$work/initrd" \
         -append 'console=ttyS0 loglevel=0 panic=-1 mitigations=off cryptomgr.notests' </dev/null ||
         echo "QEMU failed or timed out" >&2

@@ -1,5 +1,7 @@
 //! Loads the XDP program, and takes its tallies out of the kernel.
 
+mod interface;
+
 use std::cmp::Reverse;
 use std::net::IpAddr;
 use std::time::Duration;
@@ -7,10 +9,15 @@ use std::{io, mem, thread};
 
 use anyhow::{Context, Result};
 use aya::maps::{Array, MapData, PerCpuArray, PerCpuValues};
-use aya::programs::Xdp;
+use aya::programs::{Xdp, XdpMode};
 use aya::{Ebpf, EbpfLoader};
+use rustix::rand::{GetRandomFlags, getrandom};
+use rustix::thread::{MembarrierCommand, membarrier};
+use rustix::time::{ClockId, clock_gettime};
 use sketchlet::Bounds;
-use xdp_tally::{SLOTS, Tally};
+use xdp_tally::{Limit, Nanos, SLOTS, Secret, Settings, Sources, Tally};
+
+pub use interface::Ethernet;
 
 /// `targets/run xdp` builds the program first, and names it here.
 static OBJECT: &[u8] = aya::include_bytes_aligned!(env!("XDP_PROGRAM"));
@@ -20,62 +27,133 @@ pub const LIMIT_SOURCES: &str = "limit_sources";
 /// A program that does nothing.
 pub const PASS_ALL: &str = "pass_all";
 
-/// Long enough for every CPU to finish with the frame that it holds.
+/// The least that an IPv6 host is given.
+pub const DEFAULT_IPV6_PREFIX: u8 = 64;
+
+/// Ample time for a CPU to finish with the frame that it holds.
 const SETTLE: Duration = Duration::from_millis(10);
 
 /// aya reads only `Copy` values, which sketches are not, so a tally crosses as bytes.
 type RawTally = [u8; size_of::<Tally>()];
 
+/// Where in the kernel the program runs.
+pub enum Hook {
+    /// The interface's own choice: in its driver, if that supports XDP.
+    Preferred,
+    /// After the driver, which refused the program for this reason.
+    Generic(anyhow::Error),
+}
+
 /// The programs and their maps, in the kernel. Dropping it detaches and unloads them.
 pub struct Limiter {
     object: Ebpf,
+    settings: Settings,
     tallies: PerCpuArray<MapData, RawTally>,
     active_slot: Array<MapData, u32>,
+    phase: Array<MapData, Nanos>,
 }
 
 impl Limiter {
-    /// Puts the programs through the verifier. A source is dropped once a CPU has seen more than
-    /// `byte_limit` bytes from it in an interval; `u32::MAX` drops nothing.
-    pub fn load(byte_limit: u32) -> Result<Self> {
+    /// Draws a secret, and puts the programs through the verifier.
+    pub fn load(limit: Limit, sources: Sources) -> Result<Self> {
+        let secret = Secret::new(random_word()?, random_word()?);
+        Self::with_settings(Settings {
+            sources,
+            secret,
+            limit,
+        })
+    }
+
+    /// Puts the programs through the verifier, with the caller's secret.
+    pub fn with_settings(settings: Settings) -> Result<Self> {
+        // SAFETY: `Settings` is made of 64-bit words alone, so it has no padding.
+        let raw = unsafe { mem::transmute::<Settings, [u8; size_of::<Settings>()]>(settings) };
+        let buckets = u32::try_from(settings.limit.buckets.max(1))?;
         let mut object = EbpfLoader::new()
             // The program reads no kernel structures, so it has no use for their descriptions.
             .btf(None)
-            .override_global("BYTE_LIMIT", &byte_limit, true)
+            .override_global("SETTINGS", &raw, true)
+            .map_max_entries("BUCKETS", buckets)
+            .map_max_entries("HELD_UNTIL", buckets)
             .load(OBJECT)
             .context("cannot create the eBPF maps")?;
         let mut take_map = |name| object.take_map(name).context(name);
         let mut limiter = Self {
             tallies: take_map("TALLIES")?.try_into()?,
             active_slot: take_map("ACTIVE_SLOT")?.try_into()?,
+            phase: take_map("PHASE")?.try_into()?,
+            settings,
             object,
         };
         for name in [LIMIT_SOURCES, PASS_ALL] {
             let loaded = limiter.program(name)?.load();
-            loaded.with_context(|| format!("the kernel refused {name}"))?;
+            loaded.with_context(|| format!("the kernel refused {name}, which needs Linux 5.18"))?;
         }
+        limiter.count_intervals_from_now()?;
         Ok(limiter)
     }
 
-    /// One of the loaded programs, to attach or to run.
+    /// What the program was loaded with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// One of the loaded programs, to run.
     pub fn program(&mut self, name: &'static str) -> Result<&mut Xdp> {
         Ok(self.object.program_mut(name).context(name)?.try_into()?)
     }
 
-    /// Starts a new interval, and returns each CPU's tally of the one that ended.
-    pub fn end_interval(&mut self) -> Result<Vec<Tally>> {
+    /// Attaches the program, and starts the first interval.
+    pub fn attach(&mut self, interface: &Ethernet) -> Result<Hook> {
+        let program = self.program(LIMIT_SOURCES)?;
+        let mut attach = |mode| program.attach(interface.name(), mode);
+        // Many drivers refuse any XDP program at a large MTU, or with too few queues.
+        let hook = match attach(XdpMode::Default) {
+            Ok(_) => Hook::Preferred,
+            Err(refusal) if attach(XdpMode::Skb).is_ok() => Hook::Generic(refusal.into()),
+            Err(refusal) => return Err(refusal.into()),
+        };
+        // A driver can take seconds to attach.
+        self.count_intervals_from_now()?;
+        Ok(hook)
+    }
+
+    fn count_intervals_from_now(&mut self) -> Result<()> {
+        let phase = self.settings.limit.phase(coarse_now().as_nanos() as Nanos);
+        Ok(self.phase.set(0, phase, 0)?)
+    }
+
+    /// Each CPU's tally of the frames since the last call. The limit does not depend on these calls.
+    pub fn take_tallies(&mut self) -> Result<Vec<Tally>> {
         let ended = self.active_slot.get(&0, 0)?;
         self.active_slot.set(0, (ended + 1) % SLOTS, 0)?;
-        thread::sleep(SETTLE);
+        // This waits for every running XDP program to end. Kernels with `nohz_full` do not offer it.
+        if membarrier(MembarrierCommand::Global).is_err() {
+            thread::sleep(SETTLE);
+        }
 
         let raw = self.tallies.get(&ended, 0)?;
         let zeros = PerCpuValues::try_from(vec![[0; size_of::<Tally>()]; raw.len()])?;
         self.tallies.set(ended, zeros, 0)?;
-        // SAFETY: the bytes began as zeros, which are a valid `Tally`, and only `Tally::record` has
+        // SAFETY: the bytes began as zeros, which are a valid `Tally`, and only its methods have
         // written them since. One compiler laid the type out for both sides, and both are 64-bit
         // and little-endian.
         let tally = |&bytes| unsafe { mem::transmute::<RawTally, Tally>(bytes) };
         Ok(raw.iter().map(tally).collect())
     }
+}
+
+fn random_word() -> Result<u64> {
+    let mut bytes = [0; size_of::<u64>()];
+    // The kernel never cuts so small a read short.
+    getrandom(&mut bytes, GetRandomFlags::empty()).context("cannot draw a secret")?;
+    Ok(u64::from_ne_bytes(bytes))
+}
+
+/// The time on the clock that the program reads.
+pub fn coarse_now() -> Duration {
+    let now = clock_gettime(ClockId::MonotonicCoarse);
+    Duration::new(now.tv_sec as u64, now.tv_nsec as u32)
 }
 
 /// The tally of all the CPUs together.
@@ -86,11 +164,12 @@ pub fn merged(tallies: &[Tally]) -> Result<Tally> {
 }
 
 /// The sources that `tally` can name, heaviest first, each with the range of its bytes.
-pub fn heaviest(tally: &Tally, count: usize) -> Vec<(IpAddr, Bounds)> {
-    let mut sources = Vec::from_iter(tally.names.entries().map(|entry| *entry.key));
-    sources.sort_by_key(|&source| (Reverse(tally.bytes.estimate(source)), source));
-    let with_bytes = |source| (source, tally.bytes.bounds(source));
-    sources.into_iter().take(count).map(with_bytes).collect()
+pub fn heaviest(tally: &Tally, secret: &Secret, count: usize) -> Vec<(IpAddr, Bounds)> {
+    let with_bytes = |source| (source, tally.bytes.bounds(secret.digest(source)));
+    let mut sources = Vec::from_iter(tally.names(secret).map(with_bytes));
+    sources.sort_by_key(|&(source, bytes)| (Reverse(bytes.upper), source));
+    sources.truncate(count);
+    sources
 }
 
 /// Whether this process may not use `bpf()` at all. The verifier's refusals come later, and differ.

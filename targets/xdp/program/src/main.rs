@@ -3,13 +3,17 @@
 #![no_main]
 
 mod packet;
+mod table;
 
-use aya_ebpf::Global;
+use core::hint::black_box;
+use core::net::IpAddr;
+
 use aya_ebpf::bindings::xdp_action::{XDP_DROP, XDP_PASS};
+use aya_ebpf::helpers::bpf_xdp_get_buff_len;
 use aya_ebpf::macros::{map, xdp};
 use aya_ebpf::maps::{Array, PerCpuArray};
 use aya_ebpf::programs::XdpContext;
-use xdp_tally::{SLOTS, Tally, Verdict};
+use xdp_tally::{Limit, SLOTS, Secret, Settings, Sources, Tally, Verdict};
 
 /// The kernel zeroes a new map, and zeroed memory is an empty sketch.
 #[map]
@@ -19,11 +23,15 @@ static TALLIES: PerCpuArray<Tally> = PerCpuArray::with_max_entries(SLOTS, 0);
 #[map]
 static ACTIVE_SLOT: Array<u32> = Array::with_max_entries(1, 0);
 
-/// Set by the loader.
+/// The loader replaces this value.
 #[unsafe(no_mangle)]
-static BYTE_LIMIT: Global<u32> = Global::new(u32::MAX);
+static SETTINGS: Settings = Settings {
+    sources: Sources::by_prefix(0),
+    secret: Secret::new(0, 0),
+    limit: Limit::NONE,
+};
 
-#[xdp]
+#[xdp(frags)]
 fn limit_sources(frame: XdpContext) -> u32 {
     let Some(tally) = ACTIVE_SLOT
         .get(0)
@@ -33,15 +41,33 @@ fn limit_sources(frame: XdpContext) -> u32 {
     };
     // SAFETY: the value is this CPU's own, and XDP programs do not interrupt one another.
     let tally = unsafe { &mut *tally };
-    let len = (frame.data_end() - frame.data()) as u32;
-    match tally.record(packet::source(&frame), len, BYTE_LIMIT.load()) {
+    let verdict = judge(&frame, tally).unwrap_or(Verdict::Pass);
+    tally.count(verdict);
+    match verdict {
         Verdict::Pass => XDP_PASS,
         Verdict::Drop => XDP_DROP,
     }
 }
 
+/// A frame with no IP source has no verdict.
+#[inline(always)]
+fn judge(frame: &XdpContext, tally: &mut Tally) -> Option<Verdict> {
+    // Or the compiler would use the value that it sees above.
+    let settings = black_box(&SETTINGS);
+    // SAFETY: the context is the kernel's. The length includes a jumbo frame's later buffers.
+    let len = unsafe { bpf_xdp_get_buff_len(frame.ctx) };
+    // A path for each version keeps the address in registers.
+    let source = match packet::source(frame)? {
+        source @ IpAddr::V4(_) => tally.add(&settings.secret, source, len),
+        IpAddr::V6(address) => {
+            tally.add(&settings.secret, settings.sources.of(address).into(), len)
+        }
+    };
+    table::judge(&settings.limit, source, len)
+}
+
 /// The baseline for timings.
-#[xdp]
+#[xdp(frags)]
 fn pass_all(_frame: XdpContext) -> u32 {
     XDP_PASS
 }

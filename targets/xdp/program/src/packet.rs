@@ -1,12 +1,15 @@
 //! Finds the source address of an Ethernet frame, in a way that the verifier can follow.
 
-use core::net::IpAddr;
+use core::net::{IpAddr, Ipv4Addr};
 
 use aya_ebpf::programs::XdpContext;
 
 const ETHER_TYPE_OFFSET: usize = 12;
 const VLAN_TAG_LEN: usize = 4;
-const MAX_VLAN_TAGS: usize = 3;
+const MAX_VLAN_TAGS: usize = 8;
+/// Linux strips any number of priority tags, so more tags must not be a way around the limit.
+/// No host sends from this address.
+const TOO_MANY_TAGS: IpAddr = IpAddr::V4(Ipv4Addr::BROADCAST);
 
 const IPV4: u16 = 0x0800;
 const IPV6: u16 = 0x86dd;
@@ -26,10 +29,10 @@ pub fn source(frame: &XdpContext) -> Option<IpAddr> {
             IPV4 => return read::<4>(frame, header + IPV4_SOURCE_OFFSET).map(IpAddr::from),
             IPV6 => return read::<16>(frame, header + IPV6_SOURCE_OFFSET).map(IpAddr::from),
             tag if VLAN_TAGS.contains(&tag) => offset += VLAN_TAG_LEN,
-            _ => break,
+            _ => return None,
         }
     }
-    None
+    Some(TOO_MANY_TAGS)
 }
 
 #[inline(always)]

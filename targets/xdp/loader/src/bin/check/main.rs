@@ -1,21 +1,29 @@
-//! Runs frames through the XDP program with `BPF_PROG_TEST_RUN`, which touches no interface, and
-//! holds its verdicts and its maps to user space's sketches and to exact counts.
+//! Holds the XDP program's verdicts and maps to exact counts and to user space's sketches: first with
+//! `BPF_PROG_TEST_RUN`, which touches no interface, and then on veth pairs of its own.
 
+mod attached;
+mod cpus;
 mod replay;
 mod timing;
 mod traffic;
+mod veth;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::thread;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use xdp_loader::{LIMIT_SOURCES, Limiter, is_forbidden};
+use xdp_loader::{DEFAULT_IPV6_PREFIX, LIMIT_SOURCES, Limiter, is_forbidden, merged};
+use xdp_tally::{Limit, Secret, Settings, Sources};
 
-use crate::replay::{Outcome, replay};
-use crate::traffic::{FLOODERS, Frame};
+use crate::replay::{Exact, Outcome, replay, run};
+use crate::traffic::{FLOODERS, Frame, SMALL_FRAME_LEN};
 
-const BYTE_LIMIT: u32 = 100_000;
+/// Small enough to be counted exactly.
+const BYTE_LIMIT: u64 = 100_000;
+/// In seconds. No check lasts so long.
+const LONG_INTERVAL: u32 = 86_400;
 /// Tells `targets/run xdp` to rely on the emulated kernel.
 const FORBIDDEN: u8 = 77;
 
@@ -24,14 +32,23 @@ const FORBIDDEN: u8 = 77;
 struct Options {
     /// pcapng captures of Ethernet frames, to replay besides the generated traffic
     captures: Vec<PathBuf>,
-    /// Also time the program
+    /// Time the program instead
     #[arg(long)]
     time: bool,
 }
 
+/// Settings with a fixed secret, so that the sketches' errors are the same in every run.
+fn seeded(limit: Limit) -> Settings {
+    Settings {
+        sources: Sources::by_prefix(DEFAULT_IPV6_PREFIX),
+        secret: Secret::new(1, 0x0123_4567_89ab_cdef),
+        limit,
+    }
+}
+
 fn main() -> Result<ExitCode> {
     let options = Options::parse();
-    let mut limiter = match Limiter::load(BYTE_LIMIT) {
+    let mut limiter = match Limiter::with_settings(seeded(Limit::new(BYTE_LIMIT, LONG_INTERVAL))) {
         Err(error) if is_forbidden(&error) => {
             println!("bpf() is not permitted here: {}", error.root_cause());
             return Ok(ExitCode::from(FORBIDDEN));
@@ -44,30 +61,81 @@ fn main() -> Result<ExitCode> {
         info.size_translated().unwrap_or(0) / 8,
         info.verified_instruction_count().unwrap_or(0)
     );
+    if options.time {
+        timing::print()?;
+        return Ok(ExitCode::SUCCESS);
+    }
 
-    // Each replay is an interval, so the later ones also show that a used slot comes back empty.
+    check_replays(&mut limiter, &options.captures)?;
+    check_race(&mut limiter)?;
+    check_secrets()?;
+    match thread::spawn(veth::isolate).join() {
+        Ok(Ok(())) => attached::check()?,
+        _ => println!("A network namespace is not permitted here, so attaching is not checked."),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The replays share one interval and each takes the tallies, so the later ones also show that a
+/// used slot comes back empty, and that a report gives no source a new limit.
+fn check_replays(limiter: &mut Limiter, captures: &[PathBuf]) -> Result<()> {
+    let mut sent = Exact::new();
     let mut check = |name: &str, frames: &[Frame]| -> Result<Outcome> {
-        let outcome = replay(&mut limiter, frames).with_context(|| name.to_owned())?;
+        let outcome = replay(limiter, &mut sent, frames).with_context(|| name.to_owned())?;
         println!("{name}: {outcome}");
         Ok(outcome)
     };
-    check("odd frames", &traffic::odd_frames())?;
+    let at_limit = check("one byte past the limit", &traffic::up_to(BYTE_LIMIT))?;
+    ensure!(at_limit.all.dropped == 1, "the limit is not exact");
     let flood = check("planted flood", &traffic::flood())?;
     ensure!(
         flood.dropped.iter().eq(&FLOODERS),
         "dropped {:?}, and not just the flooders",
         flood.dropped
     );
-    let at_limit = check("one byte past the limit", &traffic::up_to(BYTE_LIMIT))?;
-    ensure!(at_limit.all.dropped == 1, "the limit is not exact");
-    for path in &options.captures {
+    check("odd frames", &traffic::odd_frames())?;
+    for path in captures {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let frames = traffic::capture(path).with_context(|| path.display().to_string())?;
         check(&name, &frames)?;
     }
+    Ok(())
+}
 
-    if options.time {
-        timing::print()?;
-    }
-    Ok(ExitCode::SUCCESS)
+/// All CPUs send as the same sources at once, and not a frame too many passes.
+fn check_race(limiter: &mut Limiter) -> Result<()> {
+    const SOURCES: u8 = 64;
+    const WITHIN: u64 = BYTE_LIMIT / SMALL_FRAME_LEN as u64;
+    let program = &*limiter.program(LIMIT_SOURCES)?;
+    let send = |cpu| {
+        let frame = |host| Frame::new([198, 51, 100, host].into(), &[], SMALL_FRAME_LEN);
+        let burst = |host| run(program, &frame(host), WITHIN as u32 + 1).map(drop);
+        cpus::on(cpu, || (0..SOURCES).try_for_each(burst))
+    };
+    let cpus = cpus::allowed()?;
+    thread::scope(|scope| {
+        let senders = Vec::from_iter(cpus.iter().map(|&cpu| scope.spawn(move || send(cpu))));
+        let mut results = senders.into_iter().map(|sender| sender.join());
+        results.try_for_each(|result| result.ok().context("a sender panicked")?)
+    })?;
+    let all = merged(&limiter.take_tallies()?)?;
+    let (passed, expected) = (all.frames - all.dropped, u64::from(SOURCES) * WITHIN);
+    ensure!(
+        passed == expected,
+        "{passed} racing frames passed, not {expected}"
+    );
+    println!("{} CPU(s) at once: exactly the limit passed", cpus.len());
+    Ok(())
+}
+
+fn check_secrets() -> Result<()> {
+    let tally = || {
+        let mut limiter = Limiter::load(Limit::NONE, Sources::by_prefix(DEFAULT_IPV6_PREFIX))?;
+        let frame = Frame::new(FLOODERS[0], &[], SMALL_FRAME_LEN);
+        run(limiter.program(LIMIT_SOURCES)?, &frame, 1)?;
+        merged(&limiter.take_tallies()?)
+    };
+    ensure!(tally()?.bytes != tally()?.bytes, "two loads hash alike");
+    println!("two loads: a source lands in different counters");
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! One interval's frames, through the kernel and through user space.
+//! One report's frames, through the kernel and through user space.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -7,13 +7,12 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use aya::programs::{TestRun, TestRunOptions, Xdp};
-use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 use sketchlet::{Bounds, Confidence};
 use xdp_loader::{LIMIT_SOURCES, Limiter, heaviest, merged};
-use xdp_tally::{Tally, Verdict};
+use xdp_tally::{Secret, Tally, Verdict};
 
-use crate::BYTE_LIMIT;
 use crate::traffic::Frame;
+use crate::{BYTE_LIMIT, cpus};
 
 const XDP_DROP: u32 = 1;
 const XDP_PASS: u32 = 2;
@@ -24,7 +23,7 @@ const TOP: usize = 3;
 const HEAVY_ONE_IN: u64 = 100;
 
 /// Exact bytes of each source.
-type Exact = BTreeMap<IpAddr, u64>;
+pub type Exact = BTreeMap<IpAddr, u64>;
 
 pub struct Outcome {
     pub all: Tally,
@@ -32,6 +31,7 @@ pub struct Outcome {
     pub dropped: BTreeSet<IpAddr>,
     exact: Exact,
     cpus: usize,
+    top: Vec<(IpAddr, Bounds)>,
 }
 
 /// Runs `frame` through `program`, and returns the last verdict and the mean time.
@@ -48,49 +48,49 @@ pub fn run(program: &Xdp, frame: &Frame, repeat: u32) -> Result<(Verdict, Durati
     }
 }
 
-/// Spreads `frames` over the CPUs, and fails on any difference from user space.
-pub fn replay(limiter: &mut Limiter, frames: &[Frame]) -> Result<Outcome> {
-    let allowed = sched_getaffinity(None)?;
-    let cpus = (0..CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu));
-    let mut models = BTreeMap::<usize, (Tally, Exact)>::new();
+/// Spreads `frames` over the CPUs, and fails on any difference from user space. `sent` has the bytes
+/// of the whole interval.
+pub fn replay(limiter: &mut Limiter, sent: &mut Exact, frames: &[Frame]) -> Result<Outcome> {
+    let secret = limiter.settings().secret;
+    let mut models = BTreeMap::<usize, Tally>::new();
+    let mut exact = Exact::new();
     let mut dropped = BTreeSet::new();
 
     let program = limiter.program(LIMIT_SOURCES)?;
-    for (burst, cpu) in frames.chunks(BURST).zip(cpus.cycle()) {
-        let mut only = CpuSet::new();
-        only.set(cpu);
-        sched_setaffinity(None, &only)?;
-        let (model, exact) = models.entry(cpu).or_default();
-        for frame in burst {
-            let (verdict, _) = run(program, frame, 1)?;
-            let len = u32::try_from(frame.bytes.len())?;
-            let expected = model.record(frame.source, len, BYTE_LIMIT);
-            ensure!(verdict == expected, "{verdict:?} for {frame:?}");
-            let Some(source) = frame.source else { continue };
-            let sent = exact.entry(source).or_default();
-            *sent += u64::from(len);
-            match verdict {
-                Verdict::Pass => ensure!(*sent <= BYTE_LIMIT.into(), "{source} passed the limit"),
-                Verdict::Drop => drop(dropped.insert(source)),
+    for (burst, &cpu) in frames.chunks(BURST).zip(cpus::allowed()?.iter().cycle()) {
+        let model = models.entry(cpu).or_default();
+        let check = |frame: &Frame| {
+            let mut expected = Verdict::Pass;
+            if let Some(source) = frame.source() {
+                let len = frame.bytes.len() as u64;
+                model.add(&secret, source, len);
+                *exact.entry(source).or_default() += len;
+                let sent = sent.entry(source).or_default();
+                *sent += len;
+                if *sent > BYTE_LIMIT {
+                    expected = Verdict::Drop;
+                    dropped.insert(source);
+                }
             }
-        }
+            model.count(expected);
+            let (verdict, _) = run(program, frame, 1)?;
+            ensure!(verdict == expected, "{verdict:?} for {frame:?}");
+            Ok(())
+        };
+        cpus::on(cpu, || burst.iter().try_for_each(check))?;
     }
-    sched_setaffinity(None, &allowed)?;
 
-    let tallies = limiter.end_interval()?;
+    let tallies = limiter.take_tallies()?;
     let cpus = models.len();
-    let mut exact = Exact::new();
     for (cpu, tally) in tallies.iter().enumerate() {
-        let (model, sent) = models.remove(&cpu).unwrap_or_default();
+        let model = models.remove(&cpu).unwrap_or_default();
         ensure!(*tally == model, "CPU {cpu} holds {tally:?}, not {model:?}");
-        for (source, bytes) in sent {
-            *exact.entry(source).or_default() += bytes;
-        }
     }
     let all = merged(&tallies)?;
     ensure!(all.frames == frames.len() as u64, "frames were lost");
-    check_against_exact(&all, &exact)?;
+    check_against_exact(&all, &secret, &exact)?;
     Ok(Outcome {
+        top: heaviest(&all, &secret, TOP),
         all,
         dropped,
         exact,
@@ -99,11 +99,11 @@ pub fn replay(limiter: &mut Limiter, frames: &[Frame]) -> Result<Outcome> {
 }
 
 /// The merged sketches are those that one pass over the exact totals gives, and their answers hold.
-fn check_against_exact(all: &Tally, exact: &Exact) -> Result<()> {
+fn check_against_exact(all: &Tally, secret: &Secret, exact: &Exact) -> Result<()> {
     let mut whole = Tally::default();
-    whole.sources.insert_all(&Vec::from_iter(exact.keys()));
     for (source, &bytes) in exact {
-        whole.bytes.add(source, bytes.try_into()?);
+        whole.sources.insert(secret.digest(source));
+        whole.bytes.add(secret.digest(source), bytes);
     }
     ensure!(all.sources == whole.sources, "the merged registers differ");
     ensure!(all.bytes == whole.bytes, "the merged counters differ");
@@ -113,7 +113,7 @@ fn check_against_exact(all: &Tally, exact: &Exact) -> Result<()> {
         bounds.contains(sources),
         "{sources} sources are not within {bounds:?}"
     );
-    let named = BTreeMap::from_iter(heaviest(all, usize::MAX));
+    let named = BTreeMap::from_iter(heaviest(all, secret, usize::MAX));
     let heavy = exact.values().sum::<u64>() / HEAVY_ONE_IN;
     for (source, &bytes) in exact.iter().filter(|(_, bytes)| **bytes > heavy) {
         let bounds = named.get(source);
@@ -139,8 +139,8 @@ impl fmt::Display for Outcome {
             all.dropped,
             self.dropped.len()
         )?;
-        for (source, Bounds { lower, upper }) in heaviest(all, TOP) {
-            let sent = exact.get(&source).unwrap_or(&0);
+        for (source, Bounds { lower, upper }) in &self.top {
+            let sent = exact.get(source).unwrap_or(&0);
             write!(
                 f,
                 "\n  {source} sent {sent} bytes, listed as {lower} to {upper}"

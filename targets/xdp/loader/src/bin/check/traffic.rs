@@ -1,4 +1,4 @@
-//! Frames, each with the source that the program ought to find in it.
+//! Frames, each with the address that the program ought to find in it.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::path::Path;
@@ -12,7 +12,7 @@ use pcap_parser::{Block, Linktype, PcapBlockOwned, PcapNGSlice};
 /// In order. The addresses here are from ranges that are reserved for examples and benchmarks.
 pub const FLOODERS: [IpAddr; 2] = [
     IpAddr::V4(Ipv4Addr::new(203, 0, 113, 66)),
-    IpAddr::V6(Ipv6Addr::new(0x2001, 0xdb8, 0xbad, 0, 0, 0, 0, 0x66)),
+    IpAddr::V6(Ipv6Addr::new(0x2001, 0xdb8, 0xbad, 0, 0, 0, 0, 0)),
 ];
 
 const ETHERNET_HEADER_LEN: usize = 14;
@@ -22,7 +22,7 @@ pub const SMALL_FRAME_LEN: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct Frame {
-    pub source: Option<IpAddr>,
+    address: Option<IpAddr>,
     pub bytes: Vec<u8>,
 }
 
@@ -54,8 +54,19 @@ impl Frame {
         }
         bytes.resize(len, 0);
         Self {
-            source: Some(source),
+            address: Some(source),
             bytes,
+        }
+    }
+
+    /// The source that the frame counts for by default.
+    pub fn source(&self) -> Option<IpAddr> {
+        let IpAddr::V6(address) = self.address? else {
+            return self.address;
+        };
+        match address.segments() {
+            [0xfe80, 0, 0, 0, ..] | [0x64, 0xff9b, 0, 0, ..] => self.address,
+            [a, b, c, d, ..] => Some([a, b, c, d, 0, 0, 0, 0].into()),
         }
     }
 }
@@ -65,7 +76,7 @@ pub fn v4_source(number: u16) -> IpAddr {
 }
 
 pub fn v6_source(number: u16) -> IpAddr {
-    Ipv6Addr::new(0x2001, 0xdb8, 0, number % 7, 0, 0, 0, number).into()
+    Ipv6Addr::new(0x2001, 0xdb8, 0, number, 0, 0, 0, number).into()
 }
 
 /// Two flooders among thousands of light sources, a quarter of them IPv6.
@@ -83,37 +94,46 @@ pub fn flood() -> Vec<Frame> {
 }
 
 /// One source that sends exactly `limit` bytes, and another that sends a byte more.
-pub fn up_to(limit: u32) -> Vec<Frame> {
+pub fn up_to(limit: u64) -> Vec<Frame> {
     let frames = |(extra, source)| {
         let full = iter::repeat_n(1000, limit as usize / 1000 - 1);
         full.chain([1000 + limit as usize % 1000 + extra])
             .map(move |len| Frame::new(source, &[], len))
     };
-    FLOODERS.into_iter().enumerate().flat_map(frames).collect()
+    let sources: [IpAddr; 2] = [
+        [192, 0, 2, 1].into(),
+        [0x2001, 0xdb8, 1, 0, 0, 0, 0, 1].into(),
+    ];
+    sources.into_iter().enumerate().flat_map(frames).collect()
 }
 
 /// Up to one VLAN tag too many, frames that end around the source address, and other protocols.
 pub fn odd_frames() -> Vec<Frame> {
-    const TAGS: [EtherType; 4] = [
+    const MAX_TAGS: usize = 8;
+    const KINDS: [EtherType; 3] = [
         EtherType::VLAN_DOUBLE_TAGGED_FRAME,
         EtherType::PROVIDER_BRIDGING,
         EtherType::VLAN_TAGGED_FRAME,
-        EtherType::VLAN_TAGGED_FRAME,
     ];
     let mut frames = Vec::new();
-    let sources: [(IpAddr, usize); 5] = [
+    let sources: [(IpAddr, usize); 6] = [
         (v4_source(1), 16),
         (Ipv4Addr::UNSPECIFIED.into(), 16),
         (v6_source(1), 24),
+        ([0xfe80, 0, 0, 0, 0, 0, 0, 1].into(), 24),
         (Ipv6Addr::UNSPECIFIED.into(), 24),
         (Ipv4Addr::new(198, 18, 0, 1).to_ipv6_mapped().into(), 24),
     ];
     for (source, source_end) in sources {
-        for tags in 0..=TAGS.len() {
-            for len in ETHERNET_HEADER_LEN..=SMALL_FRAME_LEN {
-                let mut frame = Frame::new(source, &TAGS[..tags], len);
-                if tags == TAGS.len() || len < ETHERNET_HEADER_LEN + 4 * tags + source_end {
-                    frame.source = None;
+        for count in 0..=MAX_TAGS + 1 {
+            let tags = Vec::from_iter(KINDS.into_iter().cycle().take(count));
+            for len in ETHERNET_HEADER_LEN..=ETHERNET_HEADER_LEN + 4 * count + source_end + 1 {
+                let mut frame = Frame::new(source, &tags, len);
+                if count > MAX_TAGS {
+                    let shows_them_all = len >= ETHERNET_HEADER_LEN + 4 * MAX_TAGS;
+                    frame.address = shows_them_all.then_some(Ipv4Addr::BROADCAST.into());
+                } else if len < ETHERNET_HEADER_LEN + 4 * count + source_end {
+                    frame.address = None;
                 }
                 frames.push(frame);
             }
@@ -121,7 +141,7 @@ pub fn odd_frames() -> Vec<Frame> {
     }
     for other in [EtherType::ARP, EtherType(46), EtherType(0x0008)] {
         let mut frame = Frame::new(v4_source(1), &[other], SMALL_FRAME_LEN);
-        frame.source = None;
+        frame.address = None;
         frames.push(frame);
     }
     frames
@@ -143,12 +163,12 @@ pub fn capture(path: &Path) -> Result<Vec<Frame>> {
                 ensure!(len <= MAX_FRAME_LEN, "a frame of {len} bytes is too long");
                 let mut bytes = packet.data.to_vec();
                 bytes.resize(len, 0);
-                let source = match LaxSlicedPacket::from_ethernet(&bytes)?.net {
+                let address = match LaxSlicedPacket::from_ethernet(&bytes)?.net {
                     Some(LaxNetSlice::Ipv4(ip)) => Some(ip.header().source_addr().into()),
                     Some(LaxNetSlice::Ipv6(ip)) => Some(ip.header().source_addr().into()),
                     _ => None,
                 };
-                frames.push(Frame { source, bytes });
+                frames.push(Frame { address, bytes });
             }
             _ => {}
         }
