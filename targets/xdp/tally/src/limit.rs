@@ -3,6 +3,8 @@
 //! A count there holds one source's charges alone, so other traffic can lower it but never raise it.
 //! `docs/packet-path.md` derives the slack and the probabilities from the constants here.
 
+use core::ptr;
+
 use sketchlet::Digest;
 
 use crate::Verdict;
@@ -96,12 +98,11 @@ impl Limit {
 
     #[inline(always)]
     fn end_of_interval(&self, now: Nanos, phase: Nanos) -> Nanos {
-        now + self.interval - (now + phase) % self.interval
+        now + self.interval - (now + phase) % self.interval.max(1)
     }
 }
 
 /// The heaviest sources, in one interval, of those that land here. All zeros is an empty bucket.
-#[derive(Default)]
 #[repr(C)]
 pub struct Bucket {
     ends: Nanos,
@@ -115,10 +116,15 @@ impl Bucket {
     pub fn renew(&mut self, limit: &Limit, now: Nanos, phase: Nanos) -> bool {
         let is_over = now >= self.ends;
         if is_over {
-            *self = Self {
-                ends: limit.end_of_interval(now, phase),
-                ..Self::default()
-            };
+            self.ends = limit.end_of_interval(now, phase);
+            for way in 0..WAYS {
+                // SAFETY: they are references. Plain stores would become a call to `memset`, and
+                // Linux 6.1 allows no call under a lock.
+                unsafe {
+                    ptr::write_volatile(&mut self.keys[way], 0);
+                    ptr::write_volatile(&mut self.counts[way], 0);
+                }
+            }
         }
         is_over
     }
