@@ -13,11 +13,12 @@ _fetch_guest() {
     apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$image" busybox-static
     for package in *.deb; do dpkg-deb -x "$package" .; done
     mv boot/vmlinuz-* "$GUEST/vmlinuz"
-    mv bin/busybox lib/modules/*/kernel/drivers/net/{veth,tun}.ko "$GUEST"
+    mv bin/busybox lib/modules/*/kernel/drivers/net/veth.ko "$GUEST"
     rm -rf "$GUEST/unpacked"
 }
 
 # run_in_guest FOLDER [FILE...]: runs FOLDER/check with copies of the files as its arguments.
+# It runs the brief check, since each load of the program takes the emulated verifier a second.
 run_in_guest() {
     need_debian qemu-system-x86 cpio iproute2
     once "$GUEST" _fetch_guest
@@ -25,7 +26,7 @@ run_in_guest() {
     local work=$CARGO_TARGET_DIR/guest
     rm -rf "$work"
     mkdir -p "$work"/root/{proc,sys,dev,files,bin}
-    cp "$GUEST"/{busybox,veth.ko,tun.ko} "$1"/{check,watch} "$work/root"
+    cp "$GUEST"/{busybox,veth.ko} "$1"/{check,watch} "$work/root"
     # BusyBox's ip cannot name a veth's peer.
     cp "$(command -v ip)" "$work/root/bin"
     ldd "$(command -v ip)" | grep -o '/[^ ]*' | xargs cp --parents -t "$work/root"
@@ -36,16 +37,15 @@ run_in_guest() {
 /busybox mount -t sysfs sysfs /sys
 /busybox mount -t devtmpfs dev /dev
 /busybox insmod /veth.ko
-/busybox insmod /tun.ko
 export PATH=/bin
 cd /files
 echo "Linux $(/busybox uname -r)"
-/busybox find . -type f -print0 | /busybox xargs -0 /check && echo "guest: passed"
+/busybox find . -type f -print0 | /busybox xargs -0 /check --brief && echo "guest: passed"
 /busybox reboot -f
 INIT
     (cd "$work/root" && find . | cpio --quiet -o -H newc) >"$work/initrd"
 
-    timeout 300 qemu-system-x86_64 -accel tcg -smp 2 -m 1024 -nodefaults -display none -no-reboot \
+    timeout 300 qemu-system-x86_64 -accel tcg -smp 2 -m 512 -nodefaults -display none -no-reboot \
         -serial "file:$work/console" -kernel "$GUEST/vmlinuz" -initrd "$work/initrd" \
         -append 'console=ttyS0 loglevel=0 panic=-1 mitigations=off cryptomgr.notests' </dev/null ||
         echo "QEMU failed or timed out" >&2

@@ -20,24 +20,30 @@ const LIMIT: usize = 20_000;
 
 type Case = fn() -> Result<String>;
 
-const CASES: [(&str, Case); 11] = [
+/// Between them, these use every helper that the program calls.
+const KERNEL_CASES: [(&str, Case); 4] = [
     ("the loader is stopped", stopped_loader),
-    ("its output blocks", blocked_output),
-    ("chosen addresses", chosen_addresses),
-    ("IPv6 prefixes", ipv6_prefixes),
     ("flows on every CPU", flows_on_every_cpu),
-    ("a limit below the sketch's error", spoofed_flood),
     ("a flood that overfills the table", overfull_table),
     ("MTU 9000", jumbo_frames),
+];
+
+const OTHER_CASES: [(&str, Case); 7] = [
+    ("the loader's output blocks", blocked_output),
+    ("chosen addresses", chosen_addresses),
+    ("IPv6 prefixes", ipv6_prefixes),
+    ("a limit below the sketch's error", spoofed_flood),
     ("a driver that refuses", refusing_driver),
     ("other kinds of interface", other_interfaces),
     ("the last report", last_report),
 ];
 
 /// Runs the cases side by side, since most of their time is spent waiting.
-pub fn check() -> Result<()> {
+pub fn check(is_brief: bool) -> Result<()> {
+    let others = if is_brief { &[][..] } else { &OTHER_CASES };
+    let cases = KERNEL_CASES.iter().chain(others);
     let mut failures = 0;
-    for (name, case) in CASES.map(|(name, case)| (name, thread::spawn(case))) {
+    for (name, case) in Vec::from_iter(cases.map(|&(name, case)| (name, thread::spawn(case)))) {
         match case.join().unwrap_or_else(|_| Err(anyhow!("it panicked"))) {
             Ok(outcome) => println!("{name}: {outcome}"),
             Err(error) => {

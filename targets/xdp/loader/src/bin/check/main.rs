@@ -32,6 +32,9 @@ const FORBIDDEN: u8 = 77;
 struct Options {
     /// pcapng captures of Ethernet frames, to replay besides the generated traffic
     captures: Vec<PathBuf>,
+    /// Leave out the cases that show nothing more about the kernel
+    #[arg(long)]
+    brief: bool,
     /// Time the program instead
     #[arg(long)]
     time: bool,
@@ -68,9 +71,11 @@ fn main() -> Result<ExitCode> {
 
     check_replays(&mut limiter, &options.captures)?;
     check_race(&mut limiter)?;
-    check_secrets()?;
+    if !options.brief {
+        check_secrets()?;
+    }
     match thread::spawn(veth::isolate).join() {
-        Ok(Ok(())) => attached::check()?,
+        Ok(Ok(())) => attached::check(options.brief)?,
         _ => println!("A network namespace is not permitted here, so attaching is not checked."),
     }
     Ok(ExitCode::SUCCESS)
