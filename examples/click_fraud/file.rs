@@ -1,4 +1,4 @@
-//! Reads clicks from `source,click_id` lines.
+//! Reads clicks from `source,click_id` lines of UTF-8.
 
 use std::error::Error;
 use std::io::Read;
@@ -9,35 +9,24 @@ use crate::clicks::Clicks;
 
 /// The clicks, with each distinct text replaced by its own number, and the text of each source.
 pub fn read(input: impl Read) -> Result<(Clicks, Vec<String>), Box<dyn Error>> {
-    let mut text = String::new();
-    encoding_rs_io::DecodeReaderBytes::new(input).read_to_string(&mut text)?;
-    let first_line = text.trim_start().lines().next().unwrap_or_default();
-    let delimiter = [b'\t', b';']
-        .into_iter()
-        .find(|&byte| first_line.contains(char::from(byte)));
     let mut reader = csv::ReaderBuilder::new()
-        .delimiter(delimiter.unwrap_or(b','))
         .has_headers(false)
         .flexible(true)
         .trim(csv::Trim::All)
-        .from_reader(text.as_bytes());
+        .from_reader(input);
 
     let mut clicks = Clicks::default();
     let (mut sources, mut ids) = (HashMap::new(), HashMap::new());
-    let mut ids_first = false;
     for record in reader.records() {
         let record = record?;
         let mut fields: Vec<&str> = record.iter().collect();
         while fields.pop_if(|field| field.is_empty()).is_some() {}
-        if ids_first {
-            fields.reverse();
-        }
-        let is_header = |name: &str| clicks.ids.is_empty() && name.eq_ignore_ascii_case("source");
+        let is_name = |field: &str| field.eq_ignore_ascii_case("source");
         match fields[..] {
             [] => {}
-            [first, _] if is_header(first) => {}
-            [_, second] if is_header(second) => ids_first = true,
-            [source, id] if !source.is_empty() && !id.is_empty() => {
+            [first, _] if is_name(first) => {}
+            // A header in the other order is refused, or every click would be read backwards.
+            [source, id] if !source.is_empty() && !id.is_empty() && !is_name(id) => {
                 clicks.sources.push(number(&mut sources, source));
                 clicks.ids.push(number(&mut ids, id));
             }
@@ -73,17 +62,15 @@ mod tests {
             (&clean.0.sources, &clean.0.ids),
             (&vec![0, 1, 0], &vec![0, 1, 0])
         );
-        let saved = "\u{feff}Source;Click_ID\r\n\"ann\"; 1\r\n;\r\nbob;2\r\nann;1";
-        let utf16: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let saved = "\u{feff}Source,Click_ID\r\n\"ann\", 1\r\n,\r\nbob,2,\r\nann,1";
         assert_eq!(read(saved.as_bytes()).unwrap(), clean);
-        assert_eq!(read(&utf16[..]).unwrap(), clean);
-        let swapped = b"click_id,source,\n1,ann,\n2,bob,\n1,ann,\n";
-        assert_eq!(read(&swapped[..]).unwrap(), clean);
     }
 
     #[test]
     fn a_bad_line_is_named() {
-        let error = read(&b"ann,1\nbob\n"[..]).unwrap_err();
-        assert_eq!(error.to_string(), "line 2 is not `source,click_id`");
+        for line in ["bob", "bob;2", "click_id,source"] {
+            let error = read(format!("ann,1\n{line}\n").as_bytes()).unwrap_err();
+            assert_eq!(error.to_string(), "line 2 is not `source,click_id`");
+        }
     }
 }

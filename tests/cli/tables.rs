@@ -1,5 +1,8 @@
 //! Tables as people save them.
 
+#[path = "doubts.rs"]
+mod doubts;
+
 use crate::common::Rng;
 use crate::support::*;
 
@@ -72,7 +75,7 @@ fn any_quoted_cell_is_read_back_as_it_was() {
         ("-c key", headed),
         ("-c key", objects),
     ] {
-        let saved = sketchlet(&format!("distinct -p 16 --save - {key}"))
+        let saved = sketchlet(&format!("distinct -p 16 --allow-nul --save - {key}"))
             .input(input)
             .bytes();
         assert!(saved == expected.to_bytes(), "{key}");
@@ -98,16 +101,6 @@ fn the_closest_spelling_of_a_name_wins() {
 }
 
 #[test]
-fn a_lone_columns_name_may_be_a_value() {
-    assert_eq!(
-        sketchlet("top -c word")
-            .input("word\nword\n")
-            .remarking("line 2"),
-        "1\tword\n"
-    );
-}
-
-#[test]
 fn placeholders_are_skipped_when_named() {
     let table = format!("{CLEAN}NA,4,d\nLyon,n/a,e\n");
     sketchlet(CALL)
@@ -121,15 +114,6 @@ fn placeholders_are_skipped_when_named() {
             .number(),
         2
     );
-}
-
-#[test]
-fn a_last_row_of_totals_is_pointed_out() {
-    let table = format!("{CLEAN}Grand Total:,6,\n\n");
-    sketchlet(CALL)
-        .input(&table)
-        .remarking("line 5 looks like a row of totals");
-    sketchlet(CALL).input(table + "Nice,1,d\n").text();
 }
 
 #[test]
@@ -195,7 +179,15 @@ fn text_in_a_cell_is_not_taken_for_the_header() {
     }
     for header in ["src,dst,id", "\"src\",\"dst\",\"id\""] {
         let titled = format!("Report;src\n{header}\nann,1,2\n");
-        assert_eq!(sketchlet("top -c src").input(titled).answer(), "1\tann\n");
+        sketchlet("top -c src")
+            .input(&titled)
+            .refused(BAD_DATA, &["line 2"]);
+        assert_eq!(
+            sketchlet("top -c src --header-line 2")
+                .input(titled)
+                .answer(),
+            "1\tann\n"
+        );
     }
 }
 
@@ -229,14 +221,4 @@ fn flags_settle_what_is_ambiguous() {
     let two_headers = "a,b,c\nb,a\n1,2\n";
     let call = sketchlet("top -c a --header-line 2").input(two_headers);
     assert_eq!(call.remarking("line 2"), "1\t2\n");
-}
-
-/// The title is short enough to arrive in a read of its own, ahead of the header.
-#[test]
-fn a_title_that_holds_the_name_is_passed_over_however_the_input_arrives() {
-    let table = format!("city,all\n{CLEAN}");
-    let answer = sketchlet("top -c city")
-        .input(table)
-        .remarking("took line 2");
-    assert_eq!(answer, "2\tİzmir\n1\tLyon\n");
 }

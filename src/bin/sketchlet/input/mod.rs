@@ -1,5 +1,6 @@
 //! From the named files to rows of group, key and value.
 
+mod form;
 mod number;
 mod picker;
 mod progress;
@@ -11,7 +12,8 @@ use clap::Args;
 
 use crate::failure::remark;
 use crate::files::Source;
-use crate::records::{self, Batch, Dialect, Framing, Record, Selection};
+use crate::records::{self, Batch, Framing, Record, Selection};
+use form::Form;
 use number::{DecimalMark, Notation};
 use picker::Picker;
 use progress::Progress;
@@ -32,21 +34,12 @@ pub struct Input {
     #[arg(short, long = "column", value_name = "NAME")]
     columns: Vec<String>,
 
-    /// What separates cells [default: white space for -f; for -c, found in the header]
-    #[arg(short, long, value_name = "CHAR", value_parser = parse_delimiter)]
-    delimiter: Option<u8>,
-
-    /// The line of the table's header [default: found under any titles]
-    #[arg(long, value_name = "N", requires = "columns")]
-    header_line: Option<std::num::NonZeroU64>,
-
-    /// Take quotes in a table as plain text
-    #[arg(long)]
-    no_quotes: bool,
-
     /// Skip a record that has this text, such as NA, in place of a value; repeat it for more
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     missing: Vec<String>,
+
+    #[command(flatten)]
+    form: Form,
 }
 
 /// The option of the commands that read numbers.
@@ -55,14 +48,6 @@ pub struct Numbers {
     /// The decimal mark of the input's numbers, which also allows thousands separators
     #[arg(long, value_name = "MARK", help_heading = "Input")]
     decimal: Option<DecimalMark>,
-}
-
-fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
-    match text.as_bytes() {
-        b"\\t" | b"tab" => Ok(b'\t'),
-        &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
-        _ => Err("write `tab`, or one ASCII character other than a quote or a line end"),
-    }
 }
 
 /// What a command takes from each record.
@@ -161,12 +146,7 @@ impl Input {
     ) -> Result<()> {
         let sizes = self.sources.iter().map(Source::size);
         let total: Option<u64> = sizes.collect::<Result<Vec<_>>>()?.into_iter().sum();
-        let dialect = Dialect {
-            delimiter: self.delimiter,
-            header_line: self.header_line,
-            ignore_quotes: self.no_quotes,
-            is_live: is_copied && total.is_none(),
-        };
+        let dialect = self.form.dialect(is_copied, total.is_none());
         let shares_terminal = is_copied && io::stdout().is_terminal();
         let is_typed = self.sources.contains(&Source::Stdin) && io::stdin().is_terminal();
         let mut progress = Progress::new(total, !shares_terminal && !is_typed);

@@ -71,7 +71,17 @@ impl Notation {
         };
         let text = str::from_utf8(cell).map_err(|_| not_a_number())?.trim();
         let parsed = match self.mark {
-            Some(mark) => read_with(mark, text),
+            Some(mark) => {
+                let reading = read_with(mark, text);
+                let mut marks = DecimalMark::value_variants().iter();
+                if reading.is_none() && marks.any(|&other| read_with(other, text).is_some()) {
+                    bail!(
+                        "{} is not a number with this decimal mark; {ADVICE}",
+                        quote(cell)
+                    );
+                }
+                reading
+            }
             // Without either mark, the two readings are the same.
             None if !text.contains(['.', ',']) => read_with(DecimalMark::Point, text),
             None => {
@@ -113,9 +123,11 @@ fn read_with(mark: DecimalMark, text: &str) -> Option<f64> {
     let mut groups = whole.split(|c| c == thousands || NEUTRAL_SEPARATORS.contains(&c));
     let mut plain = groups.next()?.to_owned();
     let leading = plain.trim_start_matches(['+', '-']);
-    let may_group = (1..=3).contains(&leading.len()) && !leading.starts_with('0');
+    let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+    let may_group =
+        (1..=3).contains(&leading.len()) && !leading.starts_with('0') && is_digits(leading);
     for group in groups {
-        if !may_group || group.len() != 3 {
+        if !may_group || group.len() != 3 || !is_digits(group) {
             return None;
         }
         plain.push_str(group);

@@ -78,11 +78,13 @@ impl Picker {
                 }
             }
         } else {
+            // A fragment's ports are unknown, not empty, so it cannot be shown to be a repeat.
+            let needs_all = S::COPIES_INPUT && batch.is_capture();
             for record in batch.records() {
                 match [
-                    self.key.of(record),
-                    self.group.of(record),
-                    self.extra.of(record),
+                    self.key.of(record, needs_all),
+                    self.group.of(record, needs_all),
+                    self.extra.of(record, needs_all),
                 ] {
                     [Some(key), Some(group), Some(extra)] => {
                         offer(sink, record, notation, [key, group, extra])?
@@ -147,24 +149,26 @@ impl Part {
     }
 
     #[inline]
-    fn is_missing(&self, cell: &[u8]) -> bool {
-        cell.is_empty() || self.placeholders.iter().any(|text| text == cell)
+    fn is_placeholder(&self, cell: &[u8]) -> bool {
+        self.placeholders.iter().any(|text| text == cell)
     }
 
-    /// `None` if a cell has no value.
+    /// `None` if all cells are empty, or any with `needs_all`, or if one is a placeholder.
     #[inline]
-    fn of<'a>(&'a mut self, record: Record<'a>) -> Option<&'a [u8]> {
+    fn of<'a>(&'a mut self, record: Record<'a>, needs_all: bool) -> Option<&'a [u8]> {
         match self.cells.end - self.cells.start {
             0 => Some(&[]),
-            1 => Some(record.cell(self.cells.start)).filter(|&cell| !self.is_missing(cell)),
-            _ => self.join(record),
+            1 => Some(record.cell(self.cells.start))
+                .filter(|&cell| !cell.is_empty() && !self.is_placeholder(cell)),
+            _ => self.join(record, needs_all),
         }
     }
 
     #[inline(never)]
-    fn join(&mut self, record: Record) -> Option<&[u8]> {
+    fn join(&mut self, record: Record, needs_all: bool) -> Option<&[u8]> {
         let cells = self.cells.clone().map(|index| record.cell(index));
-        if cells.clone().any(|cell| self.is_missing(cell)) {
+        let is_missing = |cell: &[u8]| self.is_placeholder(cell) || (needs_all && cell.is_empty());
+        if cells.clone().all(<[u8]>::is_empty) || cells.clone().any(is_missing) {
             return None;
         }
         self.joined.clear();

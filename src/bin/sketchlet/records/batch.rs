@@ -64,6 +64,16 @@ impl Span {
     }
 
     #[inline]
+    pub fn is_decoded(self) -> bool {
+        self.start & DECODED != 0
+    }
+
+    /// Whether this cell of a table stood in quotes.
+    pub fn is_quoted(self, input: &[u8]) -> bool {
+        self.is_decoded() || input[..self.start as usize].ends_with(b"\"")
+    }
+
+    #[inline]
     pub fn resolve<'a>(self, input: &'a [u8], decoded: &'a Decoded) -> &'a [u8] {
         match input.get(self.start as usize..self.end as usize) {
             Some(bytes) => bytes,
@@ -171,12 +181,6 @@ impl Cells {
         self.extents.truncate(count as usize);
         self.consumed = start;
         count
-    }
-
-    /// The bytes and the number of the latest record.
-    pub fn last_record<'a>(&'a self, input: &'a [u8]) -> Option<(&'a [u8], u64)> {
-        let extent = self.extents.last()?;
-        Some((extent.bytes.resolve(input, &self.decoded), extent.number))
     }
 
     pub fn skip_to(&mut self, end: usize) {

@@ -4,7 +4,8 @@ use std::io::{self, ErrorKind, Read};
 
 use memchr::memchr;
 
-use super::RECORD_LIMIT;
+use super::text::{BYTE_ORDER_MARK, LineEnds, LoneReturn, feed_lone_returns, without_returns};
+use super::{Dialect, RECORD_LIMIT};
 
 /// What one read asks for, and how far ahead a file is examined to learn its form.
 pub const CHUNK: usize = 64 << 10;
@@ -14,9 +15,15 @@ pub struct Buffer<'a> {
     bytes: Vec<u8>,
     start: usize,
     end: usize,
+    /// How many unread bytes are known to need no closer look.
+    plain: usize,
     ended: bool,
-    /// Added after a last line that lacks it, so that no parser meets that case.
-    line_end: Option<u8>,
+    stops_at_nul: bool,
+    feeds_lone_returns: bool,
+    /// Whether what ended the input was a NUL.
+    pub met_nul: bool,
+    /// Of text. A last line that lacks its end is given one, so that no parser meets that case.
+    line_ends: Option<LineEnds>,
 }
 
 impl<'a> Buffer<'a> {
@@ -26,8 +33,12 @@ impl<'a> Buffer<'a> {
             bytes: Vec::new(),
             start: 0,
             end: 0,
+            plain: 0,
             ended: false,
-            line_end: None,
+            stops_at_nul: false,
+            feeds_lone_returns: false,
+            met_nul: false,
+            line_ends: None,
         }
     }
 
@@ -35,8 +46,33 @@ impl<'a> Buffer<'a> {
         &self.bytes[self.start..self.end]
     }
 
+    /// The unread bytes before any stray line end or byte-order mark, which the parsers' inner
+    /// loops therefore need not look for.
+    pub fn plain(&mut self) -> &[u8] {
+        let rest = &self.unread()[self.plain..];
+        self.plain += (self.line_ends).map_or(rest.len(), |ends| ends.plain_len(rest));
+        &self.unread()[..self.plain]
+    }
+
+    /// Counts the first `len` unread bytes as plain, and says whether that adds any.
+    pub fn approve(&mut self, len: usize) -> bool {
+        let adds = len > self.plain;
+        self.plain = self.plain.max(len);
+        adds
+    }
+
     pub fn consume(&mut self, len: usize) {
         self.start += len;
+        self.plain = self.plain.saturating_sub(len);
+    }
+
+    /// Passes over byte-order marks, which `cat` leaves where each file starts.
+    pub fn skip_marks(&mut self) -> bool {
+        let start = self.start;
+        while self.line_ends.is_some() && self.unread().starts_with(BYTE_ORDER_MARK) {
+            self.consume(BYTE_ORDER_MARK.len());
+        }
+        self.start > start
     }
 
     /// Reads on, and says whether there is more to parse.
@@ -60,24 +96,55 @@ impl<'a> Buffer<'a> {
                 Err(error) => return Err(error),
             }
         }
-        if self.ended
-            && let Some(line_end) = self.line_end
-            && self.unread().last().is_some_and(|&last| last != line_end)
+        if self.stops_at_nul
+            && let Some(offset) = memchr(0, &self.bytes[held..self.end])
         {
-            self.bytes[self.end] = line_end;
-            self.end += 1;
+            (self.end, self.ended, self.met_nul) = (held + offset, true, true);
         }
-        Ok(self.end > held)
+        if self.feeds_lone_returns {
+            feed_lone_returns(&mut self.bytes[held.saturating_sub(1)..self.end]);
+        }
+        let has_ended_line = self.ended && !self.met_nul && self.end_last_line();
+        Ok(has_ended_line || self.end > held)
     }
 
-    /// Marks the input as text, and returns the byte that ends its lines: a line feed, unless the
-    /// first chunk has only carriage returns.
-    pub fn settle_line_end(&mut self) -> io::Result<u8> {
-        let holds = |buffer: &Self, byte| memchr(byte, buffer.unread()).is_some();
-        while !holds(self, b'\n') && self.unread().len() < CHUNK && self.fill()? {}
-        let only_returns = !holds(self, b'\n') && holds(self, b'\r');
-        let line_end = if only_returns { b'\r' } else { b'\n' };
-        self.line_end = Some(line_end);
-        Ok(line_end)
+    /// Gives the last line the usual end, and says whether it lacked that.
+    fn end_last_line(&mut self) -> bool {
+        let Some(LineEnds { usual, .. }) = self.line_ends else {
+            return false;
+        };
+        match *self.unread() {
+            [] => return false,
+            [.., last] if last == usual => return false,
+            [b'\n'] | [.., b'\r', b'\n'] => self.end -= 1,
+            [.., b'\n'] => self.bytes[self.end - 1] = usual,
+            _ => {
+                self.bytes[self.end] = usual;
+                self.end += 1;
+            }
+        }
+        self.plain = self.plain.min(self.end - self.start);
+        true
+    }
+
+    /// Marks the input as text, before any is read, and finds how its lines end.
+    pub fn start_text(&mut self, dialect: Dialect) -> io::Result<LineEnds> {
+        self.stops_at_nul = !dialect.allow_nul;
+        self.feeds_lone_returns = dialect.lone_return == Some(LoneReturn::LineEnd);
+        let is_settled = |head: &[u8]| {
+            memchr(b'\n', head).is_some_and(|end| {
+                dialect.lone_return.is_some() || !without_returns(&head[..end]).contains(&b'\r')
+            })
+        };
+        while !is_settled(self.unread()) && self.unread().len() < CHUNK && self.fill()? {}
+        let head = &self.unread()[..self.unread().len().min(CHUNK)];
+        let line_ends = match dialect.lone_return {
+            Some(_) => LineEnds::FEEDS,
+            None if is_settled(head) => LineEnds::of(b""),
+            None => LineEnds::of(head),
+        };
+        self.line_ends = Some(line_ends);
+        self.skip_marks();
+        Ok(line_ends)
     }
 }

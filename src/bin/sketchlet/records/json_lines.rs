@@ -12,6 +12,7 @@ use serde_json::value::RawValue;
 use super::batch::{Cells, Place, Span};
 use super::buffer::{Buffer, CHUNK};
 use super::lines::LineSplitter;
+use super::text::LineEnds;
 use super::{Parser, quote, quote_all};
 
 const EXPECTED: &str = "JSON Lines has one whole object a line, as `jq -c` writes it";
@@ -40,9 +41,9 @@ pub struct JsonLines {
 }
 
 impl JsonLines {
-    pub fn new(names: &[String], line_end: u8) -> Self {
+    pub fn new(names: &[String], line_ends: LineEnds) -> Self {
         Self {
-            splitter: LineSplitter::new(line_end),
+            splitter: LineSplitter::new(line_ends),
             names: names.to_vec(),
             seen: vec![false; names.len()],
             first_object_fields: Vec::new(),
@@ -56,7 +57,8 @@ impl Parser for JsonLines {
         self.splitter.split(bytes, cells, |line, cells| {
             values.fill(None);
             if !line.trim_ascii().is_empty() {
-                let object = str::from_utf8(line).map_err(|_| anyhow!("JSON must be UTF-8"))?;
+                let object = str::from_utf8(line)
+                    .map_err(|_| anyhow!("JSON must be UTF-8, unless --encoding names another"))?;
                 let is_first = self.first_object_fields.is_empty();
                 for_each_member(object, |field, value| {
                     if is_first {
@@ -75,6 +77,10 @@ impl Parser for JsonLines {
             }
             Ok(())
         })
+    }
+
+    fn examine(&mut self, bytes: &[u8]) -> Result<Option<usize>> {
+        self.splitter.examine(bytes)
     }
 
     fn place(&self) -> Place {

@@ -4,24 +4,33 @@ use anyhow::Result;
 
 use super::batch::{Cells, Place, Span};
 use super::marks::Marks;
+use super::text::{LineEnds, without_returns};
 use super::{Parser, Position};
 
 /// Counts lines, and hands each to a format that has one record a line.
 pub struct LineSplitter {
-    line_end: u8,
+    line_ends: LineEnds,
     next_line: u64,
 }
 
 impl LineSplitter {
-    pub fn new(line_end: u8) -> Self {
+    pub fn new(line_ends: LineEnds) -> Self {
         Self {
-            line_end,
+            line_ends,
             next_line: 1,
         }
     }
 
     pub fn place(&self) -> Place {
         Place::Line(self.next_line)
+    }
+
+    pub fn examine(&self, bytes: &[u8]) -> Result<Option<usize>> {
+        let Some(end) = memchr::memchr(self.line_ends.usual, bytes) else {
+            return Ok(None);
+        };
+        self.line_ends.refuse_stray(&bytes[..end])?;
+        Ok(Some(end + 1))
     }
 
     /// `push_cells` gets each line without its line end.
@@ -33,8 +42,8 @@ impl LineSplitter {
         mut push_cells: impl FnMut(&'a [u8], &mut Cells) -> Result<()>,
     ) -> Result<()> {
         let mut start = 0;
-        for end in Marks::new(bytes, [self.line_end]) {
-            push_cells(without_return(&bytes[start..end]), cells)?;
+        for end in Marks::new(bytes, [self.line_ends.usual]) {
+            push_cells(without_returns(&bytes[start..end]), cells)?;
             start = end + 1;
             cells.end_record(start, self.next_line);
             self.next_line += 1;
@@ -46,20 +55,15 @@ impl LineSplitter {
     }
 }
 
-#[inline]
-pub fn without_return(line: &[u8]) -> &[u8] {
-    line.strip_suffix(b"\r").unwrap_or(line)
-}
-
 pub struct Lines {
     splitter: LineSplitter,
     positions: Vec<Position>,
 }
 
 impl Lines {
-    pub fn new(positions: &[Position], line_end: u8) -> Self {
+    pub fn new(positions: &[Position], line_ends: LineEnds) -> Self {
         Self {
-            splitter: LineSplitter::new(line_end),
+            splitter: LineSplitter::new(line_ends),
             positions: positions.to_vec(),
         }
     }
@@ -69,9 +73,9 @@ impl Parser for Lines {
     fn parse(&mut self, bytes: &[u8], cells: &mut Cells) -> Result<()> {
         if self.positions == [Position::WholeLine] {
             let mut start = 0;
-            let lines = Marks::new(bytes, [self.splitter.line_end]).map(|end| {
+            let lines = Marks::new(bytes, [self.splitter.line_ends.usual]).map(|end| {
                 let line = &bytes[std::mem::replace(&mut start, end + 1)..end];
-                (whole_line(bytes, without_return(line)), end + 1)
+                (whole_line(bytes, without_returns(line)), end + 1)
             });
             self.splitter.next_line += cells.fill(self.splitter.next_line, lines);
             return Ok(());
@@ -85,6 +89,10 @@ impl Parser for Lines {
             }
             Ok(())
         })
+    }
+
+    fn examine(&mut self, bytes: &[u8]) -> Result<Option<usize>> {
+        self.splitter.examine(bytes)
     }
 
     fn place(&self) -> Place {

@@ -11,11 +11,13 @@ mod marks;
 mod packet;
 mod stream;
 mod table;
+mod text;
 
 use std::io::Read;
 use std::num::{NonZeroU64, NonZeroUsize};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
+use encoding_rs::Encoding;
 
 pub use batch::{Batch, Framing, Record};
 use batch::{Cells, Place};
@@ -25,6 +27,8 @@ use json_lines::JsonLines;
 use lines::Lines;
 use stream::Content;
 use table::Table;
+use text::HOLDS_NUL;
+pub use text::LoneReturn;
 
 /// The longest record, which bounds the memory that reading takes.
 pub const RECORD_LIMIT: usize = 16 << 20;
@@ -44,13 +48,21 @@ pub enum Position {
     Field(NonZeroUsize),
 }
 
-/// What the caller knows of a table. The rest is read from the table itself.
+/// What the caller knows of the text. The rest is read from the text, or refused if in doubt.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Dialect {
+    /// Of text without a byte-order mark. `None` takes the bytes as they are.
+    pub encoding: Option<&'static Encoding>,
+    pub allow_nul: bool,
+    pub lone_return: Option<LoneReturn>,
     pub delimiter: Option<u8>,
     pub header_line: Option<NonZeroU64>,
-    pub ignore_quotes: bool,
-    /// Records are wanted as they arrive, so the header is the best of the rows that have.
+    pub has_quotes: Option<bool>,
+    pub has_later_headers: Option<bool>,
+    pub skip_totals: Option<bool>,
+    /// Records are written out again, and not counted.
+    pub is_copied: bool,
+    /// Records are wanted as they arrive, so a header of several columns is taken at once.
     pub is_live: bool,
 }
 
@@ -63,16 +75,24 @@ pub fn read(
     dialect: Dialect,
     deliver: &mut dyn FnMut(&Batch) -> Result<()>,
 ) -> Result<Vec<String>> {
-    let (content, stream) = stream::open(input)?;
+    let (content, stream) = stream::open(input, dialect.encoding)?;
     let mut buffer = Buffer::new(stream);
-    let mut parser = choose_parser(content, &mut buffer, selection, dialect)?;
+    let parser = choose_parser(content, &mut buffer, selection, dialect);
+    if parser.is_err() && buffer.met_nul {
+        let line = 1 + memchr::memchr_iter(b'\n', buffer.unread()).count();
+        bail!("line {line}: {HOLDS_NUL}");
+    }
+    let mut parser = parser?;
     let mut cells = Cells::new(match selection {
         Selection::Positions(positions) => positions.len(),
         Selection::Names(names) => names.len(),
     });
     loop {
+        if buffer.skip_marks() {
+            parser.expect_file();
+        }
         cells.clear();
-        let outcome = parser.parse(buffer.unread(), &mut cells);
+        let outcome = parser.parse(buffer.plain(), &mut cells);
         let consumed = cells.consumed();
         if consumed > 0 {
             deliver(&cells.batch(buffer.unread(), parser.place(), parser.delimiter()))?;
@@ -85,6 +105,12 @@ pub fn read(
         if consumed > 0 {
             continue;
         }
+        if buffer.plain().len() < buffer.unread().len()
+            && let Some(len) = parser.examine(buffer.unread()).context(place)?
+            && buffer.approve(len)
+        {
+            continue;
+        }
         if buffer.unread().len() >= RECORD_LIMIT {
             bail!(
                 "{place}: the record is longer than the limit of {} MiB",
@@ -92,6 +118,9 @@ pub fn read(
             );
         }
         if !buffer.fill()? {
+            if buffer.met_nul {
+                bail!("{place}: {HOLDS_NUL}");
+            }
             if !buffer.unread().is_empty() {
                 bail!("{place}: {}", parser.why_unfinished());
             }
@@ -104,6 +133,15 @@ pub fn read(
 trait Parser {
     /// Adds whole records from the start of `bytes` to `cells` until either runs out.
     fn parse(&mut self, bytes: &[u8], cells: &mut Cells) -> Result<()>;
+
+    /// The length of the record that starts `bytes`, if it is all there. It may hold a stray line
+    /// end, which is refused unless it is quoted.
+    fn examine(&mut self, _bytes: &[u8]) -> Result<Option<usize>> {
+        Ok(None)
+    }
+
+    /// A byte-order mark stood before the next record.
+    fn expect_file(&mut self) {}
 
     /// Where the next record starts.
     fn place(&self) -> Place;
@@ -132,17 +170,17 @@ fn choose_parser(
     if content == Content::Capture {
         return Ok(Box::new(Capture::new(selection)?));
     }
-    let line_end = buffer.settle_line_end()?;
+    let line_ends = buffer.start_text(dialect)?;
     Ok(match (selection, dialect.delimiter) {
-        (Selection::Positions(positions), None) => Box::new(Lines::new(positions, line_end)),
+        (Selection::Positions(positions), None) => Box::new(Lines::new(positions, line_ends)),
         (Selection::Positions(positions), Some(delimiter)) => Box::new(Table::without_header(
-            positions, delimiter, dialect, line_end,
+            positions, delimiter, dialect, line_ends,
         )),
         (Selection::Names(names), None) if json_lines::recognise(buffer)? => {
-            Box::new(JsonLines::new(names, line_end))
+            Box::new(JsonLines::new(names, line_ends))
         }
         (Selection::Names(names), _) => {
-            Box::new(Table::with_header(buffer, names, dialect, line_end)?)
+            Box::new(Table::with_header(buffer, names, dialect, line_ends)?)
         }
     })
 }

@@ -1,11 +1,13 @@
 //! Undoes compression and text encoding, and tells a capture from text.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use anyhow::{Result, bail};
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 
+use super::buffer::CHUNK;
 use super::capture;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,17 +21,23 @@ type Stream<'a> = Box<dyn Read + 'a>;
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 const LONGEST_MAGIC: u64 = 10;
 
-pub fn open<'a>(input: impl Read + 'a) -> Result<(Content, Stream<'a>)> {
+pub fn open<'a>(
+    input: impl Read + 'a,
+    encoding: Option<&'static Encoding>,
+) -> Result<(Content, Stream<'a>)> {
     let (mut head, mut stream) = peek(input)?;
     if head.starts_with(GZIP_MAGIC) {
-        (head, stream) = peek(Gzip(MultiGzDecoder::new(stream)))?;
+        let packed = BufReader::with_capacity(CHUNK, stream);
+        (head, stream) = peek(Gzip(Some(GzDecoder::new(packed))))?;
     }
     if capture::recognise(&head) {
         return Ok((Content::Capture, stream));
     }
     refuse_unreadable(&head)?;
     let text = DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
+        .encoding(encoding)
+        .bom_override(true)
+        .utf8_passthru(encoding.is_none())
         .strip_bom(true)
         .build(stream);
     Ok((Content::Text, Box::new(text)))
@@ -41,7 +49,7 @@ fn peek<'a>(mut input: impl Read + 'a) -> io::Result<(Vec<u8>, Stream<'a>)> {
     Ok((head.clone(), Box::new(Cursor::new(head).chain(input))))
 }
 
-/// Any bytes split into lines, so these formats would give an answer, and a wrong one.
+/// These get better advice than a NUL would bring, and a small sketch may not even hold one.
 fn refuse_unreadable(head: &[u8]) -> Result<()> {
     let (format, advice) = match head {
         [0x1f, 0x8b, ..] => ("compressed with gzip twice", "pipe it through `gzip -dc`"),
@@ -52,19 +60,48 @@ fn refuse_unreadable(head: &[u8]) -> Result<()> {
         }
         [b'P', b'K', 3, 4, ..] => ("a zip file or a workbook", "unpack it, or save it as CSV"),
         [b'P', b'A', b'R', b'1', 0x15, ..] => ("a Parquet file", "export it as CSV"),
+        [0xc5, 1, ..] | [0xc6, b'S', b'K', b'N', ..] => {
+            ("a saved sketch", "read it with `show` or `merge`")
+        }
         _ => return Ok(()),
     };
     bail!("this is {format}; {advice}")
 }
 
-/// Says in its errors that gzip is what failed.
-struct Gzip<R>(MultiGzDecoder<R>);
+/// Gzip members in a row. Tapes and block devices pad them with zeros.
+struct Gzip<R>(Option<GzDecoder<R>>);
 
-impl<R: Read> Read for Gzip<R> {
+impl<R: BufRead> Gzip<R> {
+    fn read_members(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let len = member.read(bytes)?;
+            if len > 0 || bytes.is_empty() {
+                return Ok(len);
+            }
+            let has_more = skip_zeros(member.get_mut())?;
+            let ended = self.0.take().filter(|_| has_more);
+            self.0 = ended.map(|member| GzDecoder::new(member.into_inner()));
+        }
+        Ok(0)
+    }
+}
+
+impl<R: BufRead> Read for Gzip<R> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        self.0.read(bytes).map_err(|error| {
+        self.read_members(bytes).map_err(|error| {
             let message = format!("the gzip data is cut off or damaged ({error})");
             io::Error::new(error.kind(), message)
         })
+    }
+}
+
+/// Says whether anything follows them.
+fn skip_zeros(input: &mut impl BufRead) -> io::Result<bool> {
+    loop {
+        let ahead = input.fill_buf()?;
+        match ahead.iter().take_while(|&&byte| byte == 0).count() {
+            0 => return Ok(!ahead.is_empty()),
+            zeros => input.consume(zeros),
+        }
     }
 }

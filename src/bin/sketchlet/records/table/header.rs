@@ -1,4 +1,4 @@
-//! Finds a table's header, and with it the delimiter, by the names that were asked for.
+//! Finds a table's header, and with it the delimiter: the first row with the names asked for.
 
 use anyhow::{Result, anyhow, bail};
 
@@ -19,8 +19,6 @@ pub struct Header {
     pub line: u64,
     pub start: usize,
     pub end: RowEnd,
-    /// Where the rows below it stop having its number of cells, if they are seen to.
-    table_end: usize,
 }
 
 impl Header {
@@ -29,31 +27,45 @@ impl Header {
         buffer: &mut Buffer,
         wanted: &[String],
         dialect: Dialect,
-        line_end: u8,
+        syntax: Syntax,
     ) -> Result<Option<Self>> {
         loop {
-            let (mut candidates, fault) = candidates(buffer.unread(), dialect, line_end);
-            // Of equals, the first in the file and then in `DELIMITERS` is taken.
-            candidates.sort_by_key(|row| (usize::MAX - row.named_columns(), row.line));
-            let has_all = |row: &Self| wanted.iter().all(|name| !row.matches(name).is_empty());
-            let is_data = |row: &Self| {
-                let mut others = candidates.iter();
-                others.any(|other| other.has_as_data(row) && has_all(other))
-            };
-            let best = candidates
-                .iter()
-                .position(|row| has_all(row) && !is_data(row));
-            // Any row may yet turn out to be a title, and one of a single cell often does.
-            let has_columns = best.is_some_and(|index| candidates[index].names.len() > 1);
-            let is_settled = has_columns && dialect.is_live;
-            let needs_more = candidates.is_empty() && fault.is_none();
+            let (mut rows, mut fault) = (Vec::new(), None);
+            for &delimiter in (dialect.delimiter.as_ref()).map_or(DELIMITERS, std::slice::from_ref)
+            {
+                let syntax = Syntax {
+                    delimiter,
+                    ..syntax
+                };
+                fault = fault.or(add_candidates(buffer.unread(), syntax, dialect, &mut rows).err());
+            }
+            rows.sort_by_key(|row| (row.line, usize::MAX - row.width()));
+            let mut fitting = rows.iter().filter(|row| row.has_all(wanted));
+            let first = fitting.next();
+            let is_settled = dialect.is_live && first.is_some_and(|row| row.width() > 1);
+            let needs_more = rows.is_empty() && fault.is_none();
             let reach = if needs_more { RECORD_LIMIT } else { CHUNK };
             if !is_settled && buffer.unread().len() < reach && buffer.fill()? {
                 continue;
             }
-            return match (best, fault, dialect.header_line) {
-                (Some(index), ..) => Ok(Some(candidates.swap_remove(index))),
-                _ if !candidates.is_empty() => Ok(Some(candidates.swap_remove(0))),
+            // A title stands alone, or is padded with empty cells.
+            if let Some(title) = first.filter(|row| row.width() < row.names.len().max(2))
+                && let Some(Self { line, .. }) = fitting.find(|row| row.width() > title.width())
+            {
+                bail!(
+                    "line {0}: this or line {line} could be the header; pass `--header-line {0}` \
+                     or `--header-line {line}`",
+                    title.line
+                );
+            }
+            // Failing that, the widest row is the one whose names the error lists.
+            let rank = |row: &Self| (!row.has_all(wanted)).then(|| usize::MAX - row.width());
+            return match (
+                rows.into_iter().min_by_key(rank),
+                fault,
+                dialect.header_line,
+            ) {
+                (Some(header), ..) => Ok(Some(header)),
                 (_, Some(fault), _) => Err(fault),
                 _ if buffer.unread().trim_ascii().is_empty() => Ok(None),
                 (.., Some(line)) => bail!("no header starts on line {line}"),
@@ -65,11 +77,15 @@ impl Header {
     /// The number, from 0, of the column with this name.
     pub fn column(&self, name: &str) -> Result<usize> {
         let (line, shown) = (self.line, quote(name.as_bytes()));
+        let advice = match self.names.concat() {
+            text if str::from_utf8(&text).is_err() => "it is not UTF-8, so pass --encoding",
+            text if text.contains(&b'\r') => "if its line ends are mixed, pass `--line-ends any`",
+            _ => "--header-line names another line, and -d another delimiter",
+        };
         match self.matches(name)[..] {
             [column] => Ok(column),
             [] => bail!(
-                "there is no column {shown}; the header on line {line} has {} \
-                 (--header-line names another line)",
+                "there is no column {shown}; the header on line {line} has {} ({advice})",
                 quote_all(&self.names)
             ),
             [first, second, ..] => bail!(
@@ -78,6 +94,10 @@ impl Header {
                 second + 1
             ),
         }
+    }
+
+    pub fn has_all(&self, wanted: &[String]) -> bool {
+        wanted.iter().all(|name| !self.matches(name).is_empty())
     }
 
     /// The columns of exactly this name; failing that, in any letter case; and failing that, with
@@ -99,38 +119,11 @@ impl Header {
         columns.find(|found| !found.is_empty()).unwrap_or_default()
     }
 
-    /// Whether `row`, which another delimiter split, is only the text of cells below this header.
-    fn has_as_data(&self, row: &Self) -> bool {
-        self.names.len() > 1
-            && self.syntax.delimiter != row.syntax.delimiter
-            && (self.end.offset..self.table_end).contains(&row.start)
+    /// The number of cells up to the last that has a name.
+    pub fn width(&self) -> usize {
+        let last = self.names.iter().rposition(|name| !name.is_empty());
+        last.map_or(0, |last| last + 1)
     }
-
-    fn named_columns(&self) -> usize {
-        self.names.iter().filter(|name| !name.is_empty()).count()
-    }
-}
-
-/// The rows that could be the header under any delimiter, and the first fault met.
-fn candidates(
-    bytes: &[u8],
-    dialect: Dialect,
-    line_end: u8,
-) -> (Vec<Header>, Option<anyhow::Error>) {
-    let delimiters = match &dialect.delimiter {
-        Some(delimiter) => std::slice::from_ref(delimiter),
-        None => DELIMITERS,
-    };
-    let (mut found, mut fault) = (Vec::new(), None);
-    for &delimiter in delimiters {
-        let syntax = Syntax {
-            delimiter,
-            line_end,
-            ignore_quotes: dialect.ignore_quotes,
-        };
-        fault = fault.or(add_candidates(bytes, syntax, dialect, &mut found).err());
-    }
-    (found, fault)
 }
 
 /// A title has fewer cells than the header, so only a row that is wider than all above it can be
@@ -144,45 +137,35 @@ fn add_candidates(
     let mut splitter = RowSplitter::new(syntax);
     let mut marks = splitter.marks(bytes);
     let (mut row, mut decoded) = (Row::new(), Decoded::default());
-    let (mut start, mut line, mut rows) = (0, 1, SEARCHED_ROWS);
+    let (mut start, mut line, mut rows, mut widest) = (0, 1, SEARCHED_ROWS, 0);
     if let Some(header_line) = dialect.header_line {
-        let mut line_ends = memchr::memchr_iter(syntax.line_end, bytes);
-        while line < header_line.get() {
-            let Some(end) = line_ends.next() else {
-                return Ok(());
-            };
-            (start, line) = (end + 1, line + 1);
-        }
+        let ends = memchr::memchr_iter(syntax.line_ends.usual, bytes).map(|end| end + 1);
+        let mut starts = [0].into_iter().chain(ends).zip(1..);
+        let Some(place) = starts.find(|&(_, line)| line == header_line.get()) else {
+            return Ok(());
+        };
+        ((start, line), rows) = (place, 1);
         marks.skip_to(start);
-        rows = 1;
     }
-    let (mut widest, first) = (0, found.len());
     for _ in 0..rows {
         let split = splitter.split(bytes, &mut marks, start, &mut row, &mut decoded);
-        let width = row.iter().filter(|cell| !cell.is_empty()).count();
-        for header in &mut found[first..] {
-            let is_ragged = width > 0 && row.len() != header.names.len();
-            if split
-                .as_ref()
-                .map_or(true, |end| end.is_some() && is_ragged)
-            {
-                header.table_end = header.table_end.min(start);
-            }
-        }
         let Some(end) = split.map_err(|cause| anyhow!("line {line}: {cause}"))? else {
             break;
         };
-        if width > widest {
-            widest = width;
-            let names = row.iter().map(|cell| cell.resolve(bytes, &decoded));
-            found.push(Header {
-                syntax,
-                names: names.map(<[u8]>::to_vec).collect(),
-                line,
-                start,
-                end,
-                table_end: usize::MAX,
-            });
+        let names = row
+            .iter()
+            .map(|cell| cell.resolve(bytes, &decoded).to_vec());
+        let names = names.collect();
+        let header = Header {
+            syntax,
+            names,
+            line,
+            start,
+            end,
+        };
+        if header.width() > widest {
+            widest = header.width();
+            found.push(header);
         }
         (start, line) = (end.offset, line + end.lines);
     }

@@ -1,30 +1,36 @@
 //! CSV, TSV and their kin.
 
+mod columns;
 mod header;
+mod lookalikes;
 mod plain;
 mod rows;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 
 use super::batch::{Cells, Decoded, Framing, Place, Span};
 use super::buffer::Buffer;
-use super::lines::without_return;
+use super::text::{LineEnds, without_returns};
 use super::{Dialect, Parser, Position, quote};
+use columns::{Columns, Role};
 use header::Header;
+use lookalikes::is_rows_without_quotes;
 use plain::PlainRows;
-use rows::{Row, RowSplitter, Syntax};
+use rows::{Row, RowEnd, RowSplitter, Syntax};
 
 pub struct Table {
     splitter: RowSplitter,
     /// The number of each selected column, or `None` for the whole row.
-    columns: Vec<Option<usize>>,
+    selected: Vec<Option<usize>>,
     plain: Option<PlainRows>,
-    header: Option<Header>,
+    /// `None` for a table without a header.
+    columns: Option<Columns>,
+    /// Whether the caller has said, or the file has shown, that its quotes enclose cells.
+    trusts_quotes: bool,
     next_line: u64,
+    /// The latest line that started with a byte-order mark.
+    marked_line: u64,
     row: Row,
-    first_repeat_of_header: Option<u64>,
-    /// The line of the last row so far, if it looks like a spreadsheet's totals.
-    totals_line: Option<u64>,
 }
 
 impl Table {
@@ -32,139 +38,171 @@ impl Table {
         buffer: &mut Buffer,
         names: &[String],
         dialect: Dialect,
-        line_end: u8,
+        line_ends: LineEnds,
     ) -> Result<Self> {
-        let Some(header) = Header::find(buffer, names, dialect, line_end)? else {
-            let positions = vec![Position::WholeLine; names.len()];
-            return Ok(Self::without_header(&positions, b'\t', dialect, line_end));
-        };
-        let columns = names.iter().map(|name| header.column(name).map(Some));
-        let columns = columns.collect::<Result<_>>()?;
-        Ok(Self::new(header.syntax, columns, Some(header)))
+        let positions = vec![Position::WholeLine; names.len()];
+        let mut table = Self::without_header(&positions, b'\t', dialect, line_ends);
+        if let Some(header) = Header::find(buffer, names, dialect, table.splitter.syntax)? {
+            let (titles, rest) = buffer.unread().split_at(header.start);
+            table.trusts_quotes |= rest.starts_with(b"\"");
+            table.splitter = RowSplitter::new(header.syntax);
+            let has_titles = !titles.trim_ascii().is_empty();
+            table.columns = Some(Columns::new(header, names, dialect, has_titles)?);
+            table.select_named();
+        }
+        Ok(table)
     }
 
     pub fn without_header(
         positions: &[Position],
         delimiter: u8,
         dialect: Dialect,
-        line_end: u8,
+        line_ends: LineEnds,
     ) -> Self {
         let syntax = Syntax {
             delimiter,
-            line_end,
-            ignore_quotes: dialect.ignore_quotes,
+            line_ends,
+            ignore_quotes: dialect.has_quotes == Some(false),
         };
-        let columns = positions.iter().map(|position| match position {
+        let selected = positions.iter().map(|position| match position {
             Position::WholeLine => None,
             Position::Field(number) => Some(number.get() - 1),
         });
-        Self::new(syntax, columns.collect(), None)
-    }
-
-    fn new(syntax: Syntax, columns: Vec<Option<usize>>, header: Option<Header>) -> Self {
+        let selected: Vec<_> = selected.collect();
         Self {
             splitter: RowSplitter::new(syntax),
-            plain: PlainRows::new(&columns, header.as_ref()),
-            columns,
-            header,
+            plain: PlainRows::new(&selected, None),
+            selected,
+            columns: None,
+            trusts_quotes: dialect.has_quotes.is_some(),
             next_line: 1,
+            marked_line: 0,
             row: Row::new(),
-            first_repeat_of_header: None,
-            totals_line: None,
         }
     }
 
-    /// Whether the row that was just split is neither blank nor the header of a further file.
-    #[inline]
-    fn is_data(&mut self, bytes: &[u8], text: &[u8], decoded: &Decoded) -> Result<bool> {
-        if self.row.iter().all(|cell| cell.is_empty()) {
-            return Ok(false);
+    fn select_named(&mut self) {
+        if let Some(columns) = &self.columns {
+            self.selected = columns.selected.iter().copied().map(Some).collect();
+            self.plain = PlainRows::new(&self.selected, Some(&columns.header));
         }
-        let Some(header) = &self.header else {
-            return Ok(true);
-        };
-        if self.row.len() != header.names.len() {
-            self.check_uneven_row(header, text)?;
-        }
-        let mut pairs = self.row.iter().zip(&header.names);
-        if pairs.all(|(cell, name)| cell.resolve(bytes, decoded) == name) {
-            self.first_repeat_of_header.get_or_insert(self.next_line);
-            return Ok(!self.skips_repeats_of_header());
-        }
-        Ok(true)
     }
 
-    /// In a table of one column, a value may well be the column's name.
-    fn skips_repeats_of_header(&self) -> bool {
-        (self.header.as_ref()).is_some_and(|header| header.names.len() > 1)
+    /// The first header, until it has been delivered.
+    fn header_ahead(&self) -> Option<&Header> {
+        let columns = self.columns.as_ref().filter(|_| self.next_line == 1);
+        columns.map(|columns| &columns.header)
     }
 
-    /// A row of another width than the header would put values in the wrong columns. Only empty
-    /// cells at the end of either are harmless.
-    #[cold]
-    fn check_uneven_row(&self, header: &Header, text: &[u8]) -> Result<()> {
-        let named = header.names.iter().rposition(|name| !name.is_empty());
-        let mut surplus = self.row.iter().skip(header.names.len());
-        if Some(self.row.len()) > named && surplus.all(|cell| cell.is_empty()) {
-            return Ok(());
-        }
-        bail!(
-            "the header has {} cells but this row has {}: {}",
-            header.names.len(),
-            self.row.len(),
+    /// Two stray quotes make one well-formed cell of all the rows between them.
+    fn check_quotes(&mut self, text: &[u8], end: RowEnd) -> Result<()> {
+        let (width, syntax) = (self.row.len(), self.splitter.syntax);
+        ensure!(
+            end.lines == 1 || !is_rows_without_quotes(text, width, syntax),
+            "quotes join {} lines that each look like a row: {}; pass --quotes if they are one \
+             row, or --no-quotes if quotes are plain text in this file",
+            end.lines,
             quote(text)
-        )
+        );
+        self.trusts_quotes = self.row.iter().any(|cell| cell.is_decoded());
+        Ok(())
     }
 }
 
 impl Parser for Table {
     fn parse(&mut self, bytes: &[u8], cells: &mut Cells) -> Result<()> {
-        if let Some(header) = self.header.as_ref().filter(|_| self.next_line == 1) {
-            let start = header.start;
-            cells.frame(Framing::Header { start }, header.end.offset);
-            self.next_line = header.line + header.end.lines;
+        if let Some(&Header {
+            start, end, line, ..
+        }) = self.header_ahead()
+        {
+            if end.offset <= bytes.len() {
+                cells.frame(Framing::Header { start }, end.offset);
+                self.next_line = line + end.lines;
+            }
             return Ok(());
         }
         let mut marks = self.splitter.marks(bytes);
-        let (line_end, mut next_quote) = (self.splitter.syntax.line_end, 0);
+        let (syntax, mut next_quote) = (self.splitter.syntax, 0);
         loop {
-            if let Some(plain) = &mut self.plain {
+            if let Some(plain) = &mut self.plain
+                && self.next_line != self.marked_line
+            {
                 if next_quote <= cells.consumed() {
                     next_quote = self.splitter.next_quote(bytes, cells.consumed());
                 }
-                plain.take(
-                    &bytes[..next_quote],
-                    line_end,
-                    &mut marks,
-                    &mut self.next_line,
-                    cells,
-                );
+                let unquoted = &bytes[..next_quote];
+                plain.take(unquoted, syntax, &mut marks, &mut self.next_line, cells);
             }
             if cells.is_full() {
-                break;
+                return Ok(());
             }
             let (start, row) = (cells.consumed(), &mut self.row);
             let split = (self.splitter).split(bytes, &mut marks, start, row, &mut cells.decoded);
-            let Some(end) = split? else { break };
-            let text = without_return(&bytes[start..end.offset - 1]);
-            if self.is_data(bytes, text, &cells.decoded)? {
-                for column in &self.columns {
-                    cells.push(match *column {
-                        Some(column) => self.row.get(column).copied().unwrap_or_default(),
-                        None => Span::within(bytes, text),
-                    });
+            let Some(end) = split? else { return Ok(()) };
+            let text = without_returns(&bytes[start..end.offset - 1]);
+            if !self.trusts_quotes {
+                self.check_quotes(text, end)?;
+            }
+            let role = match &mut self.columns {
+                None if self.row.iter().all(|cell| cell.is_empty()) => Role::Skipped,
+                None => Role::Data,
+                Some(columns) => {
+                    let row = self
+                        .row
+                        .iter()
+                        .map(|cell| cell.resolve(bytes, &cells.decoded));
+                    columns.role(
+                        row,
+                        text,
+                        self.next_line,
+                        self.next_line == self.marked_line,
+                    )?
                 }
-                cells.end_record(end.offset, self.next_line);
-            } else {
-                cells.skip_to(end.offset);
+            };
+            match role {
+                Role::Data => {
+                    for column in &self.selected {
+                        cells.push(match *column {
+                            Some(column) => self.row.get(column).copied().unwrap_or_default(),
+                            None => Span::within(bytes, text),
+                        });
+                    }
+                    cells.end_record(end.offset, self.next_line);
+                }
+                Role::Skipped => cells.skip_to(end.offset),
+                // Framing is a batch of its own, so the records before it go first.
+                Role::Header(_) if start > 0 => return Ok(()),
+                Role::Header(header) => {
+                    if let Some(columns) = &mut self.columns {
+                        columns.follow(header)?;
+                    }
+                    self.select_named();
+                    cells.frame(Framing::Header { start }, end.offset);
+                    self.next_line += end.lines;
+                    return Ok(());
+                }
             }
             self.next_line += end.lines;
         }
-        if let Some((row, line)) = cells.last_record(bytes) {
-            let is_totals = self.header.is_some() && starts_like_totals(row, self.splitter.syntax);
-            self.totals_line = is_totals.then_some(line);
+    }
+
+    fn examine(&mut self, bytes: &[u8]) -> Result<Option<usize>> {
+        let line_ends = self.splitter.syntax.line_ends;
+        let start = self.header_ahead().map_or(0, |header| header.start);
+        let mut titles = bytes[..start].split(|&byte| byte == line_ends.usual);
+        titles.try_for_each(|title| line_ends.refuse_stray(title))?;
+        let (mut marks, mut decoded) = (self.splitter.marks(bytes), Decoded::default());
+        marks.skip_to(start);
+        let split = (self.splitter).split(bytes, &mut marks, start, &mut self.row, &mut decoded);
+        let Some(end) = split? else { return Ok(None) };
+        for cell in self.row.iter().filter(|cell| !cell.is_quoted(bytes)) {
+            line_ends.refuse_stray(cell.resolve(bytes, &decoded))?;
         }
-        Ok(())
+        Ok(Some(end.offset))
+    }
+
+    fn expect_file(&mut self) {
+        self.marked_line = self.next_line;
     }
 
     fn place(&self) -> Place {
@@ -180,29 +218,7 @@ impl Parser for Table {
     }
 
     fn finish(&self) -> Result<Vec<String>> {
-        let title = self.header.as_ref().filter(|header| header.line > 1);
-        let title = title.map(|header| format!("took line {} as the header", header.line));
-        let repeat = self.first_repeat_of_header;
-        let verb = if self.skips_repeats_of_header() {
-            "skipped"
-        } else {
-            "counted"
-        };
-        let repeat =
-            repeat.map(|line| format!("{verb} each repeat of the header, from line {line}"));
-        let totals = self.totals_line;
-        let totals =
-            totals.map(|line| format!("line {line} looks like a row of totals, and was counted"));
-        Ok([title, repeat, totals].into_iter().flatten().collect())
+        let columns = self.columns.as_ref();
+        columns.map_or(Ok(Vec::new()), |columns| columns.finish(self.next_line))
     }
-}
-
-fn starts_like_totals(row: &[u8], syntax: Syntax) -> bool {
-    let label = row
-        .split(|&byte| byte == syntax.delimiter)
-        .next()
-        .unwrap_or_default();
-    let letters = label.iter().filter(|byte| !b"\": \r\n".contains(byte));
-    let is = |word: &str| letters.clone().map(u8::to_ascii_lowercase).eq(word.bytes());
-    ["total", "totals", "grandtotal", "sum"].into_iter().any(is)
 }

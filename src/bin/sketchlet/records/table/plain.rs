@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use super::super::batch::{Cells, Span};
 use super::super::marks::Marks;
 use super::header::Header;
-use super::rows::trim;
+use super::lookalikes::{Names, may_be_totals};
+use super::rows::{Syntax, trim};
 
 /// A selection that reaches further is left to the general way.
 const MOST_COLUMNS: usize = 4096;
@@ -14,8 +15,9 @@ pub struct PlainRows {
     columns: Vec<usize>,
     /// The numbers of cells that need no closer look.
     widths: RangeInclusive<usize>,
-    /// What a repeat of the header has in the first selected column.
-    first_name: Vec<u8>,
+    /// A further header has one of these in the first selected column.
+    names: Names,
+    may_have_totals: bool,
     /// Where each cell starts, up to the one after the last selected.
     starts: Vec<usize>,
 }
@@ -24,25 +26,26 @@ impl PlainRows {
     pub fn new(columns: &[Option<usize>], header: Option<&Header>) -> Option<Self> {
         let columns: Vec<usize> = columns.iter().copied().collect::<Option<_>>()?;
         let last = *columns.iter().max().filter(|&&last| last < MOST_COLUMNS)?;
-        let (widths, first_name) = match header {
-            Some(Header { names, .. }) => (names.len()..=names.len(), names[columns[0]].clone()),
-            None => (last + 1..=usize::MAX, Vec::new()),
+        let (widths, names) = match header {
+            Some(Header { names, .. }) => (names.len()..=names.len(), &names[..]),
+            None => (last + 1..=usize::MAX, &[][..]),
         };
         Some(Self {
             columns,
             widths,
-            first_name,
+            names: Names::new(names),
+            may_have_totals: header.is_some(),
             starts: vec![0; last + 2],
         })
     }
 
-    /// Takes rows from `bytes`, which end before any quote, until one may be blank, uneven or a
-    /// header. `marks` is left at that row.
+    /// Takes rows from `bytes`, which end before any quote, until one may be blank, uneven, totals or
+    /// a header. `marks` is left at that row.
     #[inline(never)]
     pub fn take(
         &mut self,
         bytes: &[u8],
-        line_end: u8,
+        syntax: Syntax,
         marks: &mut Marks<2>,
         line: &mut u64,
         cells: &mut Cells,
@@ -59,7 +62,7 @@ impl PlainRows {
                 if let Some(start) = starts.get_mut(width) {
                     *start = mark + 1;
                 }
-                if bytes[mark] == line_end {
+                if bytes[mark] == syntax.line_ends.usual {
                     break mark + 1;
                 }
             };
@@ -68,7 +71,10 @@ impl PlainRows {
             }
             let cell = |column: usize| trim(bytes, starts[column]..starts[column + 1] - 1);
             let first = cell(self.columns[0]);
-            if first.is_empty() || bytes[first.clone()] == self.first_name {
+            if first.is_empty()
+                || self.names.has(&bytes[first.clone()])
+                || (self.may_have_totals && may_be_totals(&bytes[starts[0]..], syntax.delimiter))
+            {
                 return;
             }
             cells.push(Span::input(first));

@@ -12,11 +12,12 @@ use memchr::{memchr, memchr_iter};
 use super::super::batch::{Decoded, Span};
 use super::super::marks::Marks;
 use super::super::quote;
+use super::super::text::LineEnds;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Syntax {
     pub delimiter: u8,
-    pub line_end: u8,
+    pub line_ends: LineEnds,
     pub ignore_quotes: bool,
 }
 
@@ -37,14 +38,14 @@ impl RowSplitter {
     pub fn new(syntax: Syntax) -> Self {
         let quoted = ReaderBuilder::new()
             .delimiter(syntax.delimiter)
-            .terminator(Terminator::Any(syntax.line_end))
+            .terminator(Terminator::Any(syntax.line_ends.usual))
             .build();
         Self { syntax, quoted }
     }
 
     #[inline]
     pub fn marks<'a>(&self, bytes: &'a [u8]) -> Marks<'a, 2> {
-        Marks::new(bytes, [self.syntax.delimiter, self.syntax.line_end])
+        Marks::new(bytes, [self.syntax.delimiter, self.syntax.line_ends.usual])
     }
 
     /// The offset of the first quote from `start` on, or else the length of `bytes`.
@@ -82,12 +83,13 @@ impl RowSplitter {
                     return Ok(None);
                 };
                 end = bare.start + len;
-                lines += memchr_iter(self.syntax.line_end, &bytes[start..end]).count() as u64;
+                lines +=
+                    memchr_iter(self.syntax.line_ends.usual, &bytes[start..end]).count() as u64;
                 marks.skip_to(end + 1);
                 row.push(cell);
             }
             start = end + 1;
-            if bytes[end] == self.syntax.line_end {
+            if bytes[end] == self.syntax.line_ends.usual {
                 let offset = start;
                 return Ok(Some(RowEnd { offset, lines }));
             }
