@@ -139,7 +139,9 @@ fn a_further_header_is_in_doubt_unless_it_is_a_plain_repeat() {
         4,
         &[("--later-headers yes", ANN_BOB)],
     );
-    assert_eq!(answer_of("top -c user", "user,n\nuser,1\n"), "1\tuser\n");
+    for table in ["user,n\nuser,1\n", ",user\n,user\n0,user\n"] {
+        assert_eq!(answer_of("top -c user", table), "1\tuser\n");
+    }
 }
 
 #[test]

@@ -12,7 +12,7 @@ use std::io::{self, Read};
 use std::num::{NonZeroU64, NonZeroUsize};
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
-use records::{Dialect, Position, Selection};
+use records::{Dialect, LoneReturn, Position, Selection};
 use sketchlet_fuzz::{Choices, mutate_or_sample};
 
 fuzz_target!(|data: &[u8]| {
@@ -88,8 +88,13 @@ fn any_bytes(options: u8, input: &[u8]) {
     let dialect = Dialect {
         delimiter: [None, None, Some(b','), Some(b' ')][usize::from(options >> 3 & 3)],
         header_line: NonZeroU64::new([0, 0, 0, 2][usize::from(options >> 5 & 3)]),
-        ignore_quotes: options >= 128,
-        is_live: false,
+        has_quotes: (options >= 128).then_some(false),
+        // The first byte has no bits left, so the length picks the rest.
+        allow_nul: input.len() % 2 == 1,
+        lone_return: [None, Some(LoneReturn::Text), Some(LoneReturn::LineEnd)][input.len() % 3],
+        has_later_headers: (input.len() % 5 < 2).then_some(input.len() % 5 == 1),
+        skip_totals: (input.len() % 7 < 2).then_some(input.len() % 7 == 1),
+        ..Dialect::default()
     };
     let from_file = read(input, &selection, dialect);
     // Each read has the header looked for again, so they are few.

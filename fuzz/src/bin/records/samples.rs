@@ -7,7 +7,8 @@ use fastrand::Rng;
 use flate2::Compression;
 use flate2::read::GzEncoder;
 
-const TEXTS: [&str; 4] = [
+const TEXTS: [&str; 5] = [
+    "src,dst\na,1\ntotal,1\n\u{feff}dst,src\n2,b\rSum,2\n",
     "a b -\r\n\n c\td",
     "Title\n\nsrc,dst,User ID\n1,\"x\"\"\ny\",2\nsrc,dst,User ID\n",
     "dst;src\r1; \"a\" \r",

@@ -20,7 +20,7 @@ pub fn table(choices: &mut Choices) {
     .concat();
     let mut rows = Vec::new();
     while !choices.is_spent() {
-        // The number keeps a row from being blank, or a repeat of the header.
+        // The number keeps a row from being blank, or a row of totals.
         file.extend(rows.len().to_string().bytes());
         let row = [(); 2].map(|()| choices.bytes(150).to_vec());
         for cell in &row {
@@ -35,7 +35,13 @@ pub fn table(choices: &mut Choices) {
         file.extend(line_end);
         rows.push(row);
     }
-    let reading = read(&file[..], &names(&["src", "dst"]), Dialect::default());
+    let dialect = Dialect {
+        allow_nul: true,
+        has_quotes: Some(true),
+        has_later_headers: Some(false),
+        ..Dialect::default()
+    };
+    let reading = read(&file[..], &names(&["src", "dst"]), dialect);
     assert_eq!(reading.outcome, Ok(Vec::new()));
     assert_eq!(reading.rows, rows);
 }

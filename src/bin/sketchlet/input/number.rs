@@ -99,7 +99,11 @@ impl Notation {
             }
         };
         let real: f64 = parsed.ok_or_else(not_a_number)?;
-        ensure!(real.is_finite(), "{} is not a finite number", quote(cell));
+        ensure!(
+            real.is_finite(),
+            "{} is not a finite number; if it stands for none, pass it to --missing",
+            quote(cell)
+        );
         Ok(real)
     }
 }

@@ -64,8 +64,8 @@ impl LineEnds {
         let (mark, minds_strays) = (BYTE_ORDER_MARK[0], self.stray.is_some());
         let stray = self.stray.unwrap_or(mark);
         let is_odd = |(&byte, &next): (&u8, &u8)| {
-            minds_strays & (byte == stray) & (next != b'\n')
-                | (byte == mark) & (next == BYTE_ORDER_MARK[1])
+            (minds_strays & (byte == stray) & (next != b'\n'))
+                | ((byte == mark) & (next == BYTE_ORDER_MARK[1]))
         };
         let Some(first) = memchr2(stray, mark, bytes) else {
             return bytes.len();

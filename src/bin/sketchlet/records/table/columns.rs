@@ -1,5 +1,7 @@
 //! Tells the data under a header from further headers and from totals.
 
+use std::iter;
+
 use anyhow::{Result, bail};
 
 use super::super::{Dialect, quote};
@@ -84,9 +86,18 @@ impl Columns {
         let fits = row.len() == self.header.names.len()
             || (row.len() >= self.header.width()
                 && (row.clone().skip(self.header.names.len())).all(<[u8]>::is_empty));
-        let key = row.clone().nth(self.selected[0]).unwrap_or_default();
-        if (is_marked || !fits || self.names.has(key))
-            && let Some(role) = self.as_header(row.clone(), line, is_marked, fits)?
+        // An empty cell says nothing, and is what a column without a name has in the header.
+        let key = row
+            .clone()
+            .nth(self.selected[0])
+            .filter(|key| !key.is_empty())
+            .unwrap_or(label);
+        if (is_marked
+            || !fits
+            || self
+                .names
+                .resemble(key, iter::once(label).chain(filled.clone())))
+            && let Some(role) = self.as_header(row.clone(), line, is_marked)?
         {
             if let Some(totals) = self.totals_before(line) {
                 bail!("a table ends with line {totals}: {TOTALS_IN_DOUBT}");
@@ -125,7 +136,6 @@ impl Columns {
         row: impl Iterator<Item = &'a [u8]>,
         line: u64,
         is_marked: bool,
-        fits: bool,
     ) -> Result<Option<Role>> {
         let names = row.map(<[u8]>::to_vec).collect();
         let other = Header {
@@ -133,13 +143,7 @@ impl Columns {
             line,
             ..self.header
         };
-        // One name among other cells is common in data, as a role of "user" is.
-        let shared = self.names.shared_with(&Names::new(&other.names));
-        let is_alike = is_marked || !fits || shared >= self.header.width().min(2);
-        if self.dialect.has_later_headers == Some(false)
-            || !is_alike
-            || !other.has_all(&self.wanted)
-        {
+        if self.dialect.has_later_headers == Some(false) || !other.has_all(&self.wanted) {
             return Ok(None);
         }
         let is_repeat = other.names[..other.width()] == self.header.names[..self.header.width()];

@@ -73,8 +73,15 @@ impl Names {
         found.is_ok()
     }
 
-    pub fn shared_with(&self, other: &Self) -> usize {
-        other.names.iter().filter(|name| self.has(name)).count()
+    /// Whether a row whose `filled` cells include `key` shares enough names to be a header. One
+    /// name among other cells is common in data, as a role of "user" is.
+    #[inline]
+    pub fn resemble<'a>(&self, key: &[u8], mut filled: impl Iterator<Item = &'a [u8]>) -> bool {
+        self.has(key)
+            && match self.names.len() {
+                1 => filled.all(|cell| self.has(cell)),
+                _ => filled.any(|cell| self.has(cell) && !cell.eq_ignore_ascii_case(key)),
+            }
     }
 }
 
