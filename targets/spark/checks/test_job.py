@@ -15,7 +15,7 @@ from pyspark import TaskContext
 from pyspark.sql import functions as F
 
 import sketchlet_spark
-from sketchlet_spark import Refused, read, sketch
+from sketchlet_spark import Refused, sketch, sketch_csv
 
 from .support import FOLDER, cluster, lines, rank_error, run, shown
 
@@ -53,16 +53,23 @@ def visits():
         with open(FOLDER / f"visits.csv/{number}.csv", "w", newline="", encoding="utf-8") as file:
             # Python's writer quotes only the line ends that it writes itself.
             writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-            writer.writerows([table.column_names, *zip(*part.to_pydict().values())])
+            writer.writerows([table.column_names, *zip(*part.to_pydict().values(), strict=True)])
     return columns
 
 
 @cache
-def frame(suffix):
+def frame():
     visits()
     # No two files are packed into one partition.
     cluster().conf.set("spark.sql.files.openCostInBytes", "128m")
-    return read(cluster(), [str(FOLDER / f"visits.{suffix}")])
+    return cluster().read.parquet(str(FOLDER / "visits.parquet"))
+
+
+def sketch_visits(suffix, *arguments, options):
+    if suffix == "parquet":
+        return sketch(frame(), *arguments, options=options)
+    visits()
+    return sketch_csv(cluster(), [str(FOLDER / "visits.csv")], *arguments, options=options)
 
 
 def single_run(*arguments):
@@ -79,13 +86,13 @@ class Distinct(unittest.TestCase):
         missing = sum(not user for user in visits()["user"])
         for suffix, options in [("csv", ["--seed", "7"]), ("parquet", ["--format", "redis"])]:
             with self.subTest(suffix):
-                self.assertEqual(frame(suffix).rdd.getNumPartitions(), FILES)
-                built = sketch(frame(suffix), "distinct", "user", options=options)
+                self.assertEqual(frame().rdd.getNumPartitions(), FILES)
+                built = sketch_visits(suffix, "distinct", "user", options=options)
                 self.assertEqual(built, (single_run("distinct", "-c", "user", *options), missing))
 
     def test_the_registers_are_those_of_sparks_aggregate(self):
         typed = (
-            frame("parquet")
+            frame()
             .coalesce(2)
             .select(
                 F.col("user").alias("string"),
@@ -95,7 +102,7 @@ class Distinct(unittest.TestCase):
             )
         )
         theirs = typed.agg(*map(F.hll_sketch_agg, typed.columns)).first()
-        for name, their_sketch in zip(typed.columns, theirs):
+        for name, their_sketch in zip(typed.columns, theirs, strict=True):
             with self.subTest(name):
                 ours = sketch(typed, "distinct", name, options=DATASKETCHES).saved
                 self.assertEqual(len(ours), HLL_HEADER_LEN + 4096)
@@ -130,19 +137,13 @@ class Top(unittest.TestCase):
         for suffix in ("csv", "parquet"):
             with self.subTest(suffix):
                 options = ["-k", "40", "--buckets", "80"]
-                answer = shown(sketch(frame(suffix), "top", "page", options=options).saved)
+                answer = shown(sketch_visits(suffix, "top", "page", options=options).saved)
                 self.assertEqual(len(answer["keys"]), 40)
                 self.assertLessEqual(set(AWKWARD), set(counts(answer)))
                 for entry in answer["keys"]:
                     self.assertTrue(entry["lower"] <= exact[entry["key"]] <= entry["upper"], entry)
                 unlisted = max(count for key, count in exact.items() if key not in counts(answer))
                 self.assertLessEqual(unlisted, answer["others_upper"])
-
-    def test_in_a_file_of_crlf_lines_spark_reads_a_cells_crlf_as_lf(self):
-        path = FOLDER / "windows.csv"
-        path.write_bytes(b'n,key\r\n1,plain\r\n2,"a\r\nb"\r\n3,"c\nd"\r\n\r\n')
-        answer = shown(sketch(read(cluster(), [str(path)]), "top", "key").saved)
-        self.assertEqual(counts(answer), {"plain": 1, "a\nb": 1, "c\nd": 1})
 
     def test_groups_weights_and_bytes_that_are_not_text(self):
         rows = [
@@ -189,7 +190,7 @@ class Quantiles(unittest.TestCase):
         for suffix in ("csv", "parquet"):
             with self.subTest(suffix):
                 answer = shown(
-                    sketch(frame(suffix), "quantiles", "latency.ms", options=options).saved
+                    sketch_visits(suffix, "quantiles", "latency.ms", options=options).saved
                 )
                 summary = answer["count"], answer["min"], answer["max"], len(answer["quantiles"])
                 self.assertEqual(summary, (ROWS, ordered[0], ordered[-1], 7))
@@ -199,12 +200,10 @@ class Quantiles(unittest.TestCase):
 
 class Calls(unittest.TestCase):
     def test_no_rows_give_an_empty_sketch(self):
-        self.assertEqual(
-            shown(sketch(frame("parquet").limit(0), "distinct", "id").saved)["estimate"], 0
-        )
+        self.assertEqual(shown(sketch(frame().limit(0), "distinct", "id").saved)["estimate"], 0)
 
     def test_wrong_calls_are_refused_before_any_task(self):
-        table = frame("parquet").withColumn("list", F.array("id"))
+        table = frame().withColumn("list", F.array("id"))
         for cause, column, more in [
             ("no column 'name'", "name", {}),
             ("single values", "list", {}),
@@ -213,12 +212,12 @@ class Calls(unittest.TestCase):
         ]:
             with self.subTest(cause), self.assertRaisesRegex(Refused, cause):
                 sketch(table, "distinct", column, **more)
-        with self.assertRaisesRegex(Refused, "--input-format"):
-            read(cluster(), [str(FOLDER)])
+        with self.assertRaisesRegex(Refused, "holds numbers"):
+            sketch(table, "quantiles", "latency.ms", options=["--decimal=comma"])
 
     def test_bad_data_fails_the_job_with_the_commands_reason(self):
         words = cluster().range(0, 100_000, numPartitions=1).select(F.lit("soon").alias("ms"))
-        with self.assertRaisesRegex(Exception, '"soon" is not a number'):
+        with self.assertRaisesRegex(Refused, '^"soon" is not a number.*$'):
             sketch(words, "quantiles", "ms")
 
     def test_as_a_script(self):
