@@ -10,6 +10,7 @@ mod captures;
 mod dedup;
 #[cfg(unix)]
 mod destination;
+mod doubts;
 mod foreign;
 mod golden;
 mod quantiles;

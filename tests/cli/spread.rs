@@ -31,10 +31,10 @@ fn scanners_are_listed_and_a_busy_source_is_not() {
 
 #[test]
 fn a_partner_may_be_several_columns() {
-    let flows = "src,dst,port\na,x,1\na,x,2\na,x,2\nb,x,1\nb,,2\n";
+    let flows = "src,dst,port\na,x,1\na,x,2\na,x,2\nb,x,1\nb,,2\nb,,\n";
     for call in ["spread", "spread --exact"] {
         let call = sketchlet(&format!("{call} -c src --of dst,port")).input(flows);
-        assert_eq!(call.remarking("skipped 1 record"), "2\ta\n1\tb\n");
+        assert_eq!(call.remarking("skipped 1 record"), "2\ta\n2\tb\n");
     }
 }
 

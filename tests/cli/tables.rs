@@ -1,8 +1,5 @@
 //! Tables as people save them.
 
-#[path = "doubts.rs"]
-mod doubts;
-
 use crate::common::Rng;
 use crate::support::*;
 

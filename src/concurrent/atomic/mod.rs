@@ -34,7 +34,7 @@ mod dedup;
 mod exa_log_log;
 mod histogram;
 mod hll;
-#[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(all(test, feature = "loom"))]
 pub(crate) mod loom_models;
 pub(crate) mod sweep;
 mod writer;

@@ -4,7 +4,7 @@ mod codec;
 mod construct;
 mod filter;
 mod layout;
-#[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(all(test, feature = "loom"))]
 mod loom_models;
 mod shard;
 pub(crate) mod size;

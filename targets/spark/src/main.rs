@@ -50,5 +50,5 @@ fn values<T: FromStr<Err: Error + 'static>>() -> Result<Vec<T>> {
 fn parquet<K: FromStr<Err: Error + 'static> + Key<Parquet>>(blocks: &str) -> Result<Vec<u8>> {
     let mut filter = HeapBlockBloomFilter::with_scheme(blocks.parse()?, Parquet)?;
     filter.insert_all(&values::<K>()?);
-    Ok(filter.to_parquet_bytes())
+    Ok(filter.to_parquet_bytes()?)
 }
