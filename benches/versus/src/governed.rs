@@ -1,7 +1,7 @@
 //! governor's keyed limiter on a clock that the caller sets, as ours is.
 
 use std::cell::Cell;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 use std::num::NonZeroU32;
 
 use governor::clock::Clock;
@@ -26,11 +26,11 @@ impl Clock for GivenClock {
     }
 }
 
-pub struct Governor<H: BuildHasher + Clone>(
-    RateLimiter<u64, DashMapStateStore<u64, H>, GivenClock, NoOpMiddleware<Nanos>>,
+pub struct Governor<K: Hash + Eq + Clone, H: BuildHasher + Clone>(
+    RateLimiter<K, DashMapStateStore<K, H>, GivenClock, NoOpMiddleware<Nanos>>,
 );
 
-impl<H: BuildHasher + Clone> Governor<H> {
+impl<K: Hash + Eq + Clone, H: BuildHasher + Clone> Governor<K, H> {
     pub fn per_second(limit: u32, hasher: H) -> Self {
         NOW.set(0);
         let quota = Quota::per_second(NonZeroU32::new(limit).expect("a limit of zero"));
@@ -38,7 +38,7 @@ impl<H: BuildHasher + Clone> Governor<H> {
     }
 
     #[inline(always)]
-    pub fn allows(&self, key: u64, nanos: u64) -> bool {
+    pub fn allows(&self, key: K, nanos: u64) -> bool {
         NOW.set(nanos);
         self.0.check_key(&key).is_ok()
     }

@@ -56,7 +56,7 @@ pub enum SchemeKind {
     DataSketches = 4,
     /// That of Parquet's Bloom filter.
     Parquet = 5,
-    /// [`SipKeyed`], under a secret that the sketch drew, and that its encoding holds.
+    /// A secret that a rate limiter or a recent filter drew, and that its encoding holds.
     OwnSecret = 6,
 }
 

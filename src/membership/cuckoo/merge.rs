@@ -79,7 +79,7 @@ fn load<'a, F: Fingerprint + 'a>(
     theirs: impl Iterator<Item = &'a [[F; SLOTS]]> + Clone,
 ) -> usize {
     let mut eighths = 0u64;
-    let sides = theirs.map(|side| &side[..]).chain([ours]);
+    let sides = theirs.map(|side| -> &[_] { side }).chain([ours]);
     for side in sides.clone() {
         for place in table::places(side) {
             let copies: usize = sides.clone().map(|side| table::count(side, place)).sum();

@@ -85,18 +85,27 @@ impl<A: Atomic<Value = u64>> Clock<'_, A> {
         (mark != 0 && run.cast_signed() >= 0).then_some(run)
     }
 
-    /// Takes `now` as the time. `moved` hears of each stretch of steady time once, on one thread.
+    /// The time of a call that has nothing to record, as nearly all are. A slightly late one counts
+    /// as made at the latest time.
     #[inline(always)]
-    pub(crate) fn advance(&self, now: u64, moved: impl Fn(u64, u64)) -> Reading {
-        let reading = self.read(now);
-        let is_routine = reading.ticks == now.wrapping_add(reading.offset)
-            && !self.is_due(reading)
-            && self.mark.load(Relaxed) == 0;
-        if is_routine {
-            reading
+    pub(crate) fn routine(&self, now: u64) -> Option<Reading> {
+        let latest = self.latest();
+        let offset = self.offset.load(Acquire);
+        let ticks = now.wrapping_add(offset);
+        let lag = latest.wrapping_sub(ticks);
+        let (ticks, lag) = if lag <= self.span {
+            (latest, lag)
         } else {
-            self.record(now, moved)
-        }
+            (ticks, 0)
+        };
+        let reading = Reading {
+            ticks,
+            lag,
+            latest,
+            offset,
+        };
+        let is_routine = !self.is_due(reading) && self.mark.load(Relaxed) == 0 && latest != 0;
+        is_routine.then_some(reading)
     }
 
     #[inline(always)]
@@ -104,8 +113,9 @@ impl<A: Atomic<Value = u64>> Clock<'_, A> {
         reading.ticks.wrapping_sub(reading.latest) > self.span / 16
     }
 
-    #[cold]
-    fn record(&self, now: u64, moved: impl Fn(u64, u64)) -> Reading {
+    /// Takes `now` as the time. `moved` hears of each stretch of steady time once, on one thread.
+    #[inline]
+    pub(crate) fn advance(&self, now: u64, moved: impl Fn(u64, u64)) -> Reading {
         loop {
             let mut reading = self.read(now);
             if reading.lag <= self.span {

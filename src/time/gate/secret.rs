@@ -1,18 +1,59 @@
 //! Where the hash of a sketch for strangers' keys comes from.
 
+use core::fmt;
 use core::sync::atomic::Ordering::Relaxed;
 
 use crate::atomic::cell::Atomic;
-use crate::hash::{ConstScheme, NativeScheme, SipKeyed};
+use crate::base::math::mix;
+use crate::hash::{ConstScheme, NativeScheme, Scheme, SchemeKind, SipKeyed, sealed};
 use crate::wire::{Family, Identity};
 
-/// The default hash of a rate limiter or a recent filter: [`SipKeyed`], under a secret that the
-/// sketch draws from the operating system on first use. That needs the `std` feature.
+/// The default hash of a rate limiter or a recent filter, under a 128-bit secret that the sketch
+/// draws from the operating system on first use. That needs the `std` feature.
+///
+/// Text and bytes go through SipHash-1-3. Integers and addresses go through multiply-shift hashing
+/// (Dietzfelbinger, Hagerup, Katajainen and Penttonen, 1997), under which any two of them have
+/// the same digest for at most one secret in 2^63.
 ///
 /// The sketch's encoding holds the secret, so that a new process can restore it. Store that
 /// encoding as you would a password, or supply a secret of your own through `with_scheme`.
 #[derive(Clone, Copy, Debug)]
 pub struct OwnSecret(());
+
+/// The scheme of a drawn secret. Unnameable outside the crate.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Drawn(u128);
+
+impl fmt::Debug for Drawn {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("OwnSecret").finish_non_exhaustive()
+    }
+}
+
+impl Scheme for Drawn {}
+impl NativeScheme for Drawn {}
+
+impl sealed::Scheme for Drawn {
+    const KIND: SchemeKind = SchemeKind::OwnSecret;
+
+    #[inline]
+    fn hash_bytes(&self, bytes: &[u8]) -> u64 {
+        SipKeyed::new(self.0.to_le_bytes()).hash_bytes(bytes)
+    }
+
+    fn seed_check(&self) -> u32 {
+        0
+    }
+}
+
+impl sealed::NativeScheme for Drawn {
+    /// SipHash would take as long as the rest of a check. `mix` hides the product's linearity.
+    #[inline(always)]
+    fn hash_word(&self, word: u64) -> u64 {
+        let product = (self.0 | 1).wrapping_mul(word.into());
+        mix((product.wrapping_add(self.0) >> 64) as u64)
+    }
+}
 
 /// [`OwnSecret`], or a scheme that the user names. Unnameable outside the crate, which seals it.
 pub trait Keying: Copy {
@@ -61,19 +102,19 @@ impl<H: NativeScheme + ConstScheme> ConstKeying for H {
 }
 
 impl Keying for OwnSecret {
-    type Scheme = SipKeyed;
+    type Scheme = Drawn;
 
     #[inline(always)]
-    fn scheme(&self, secret: &[impl Atomic<Value = u64>; 2]) -> SipKeyed {
+    fn scheme(&self, secret: &[impl Atomic<Value = u64>; 2]) -> Drawn {
         let [low, high] = [&secret[0], &secret[1]].map(|word| match word.load(Relaxed) {
             #[cfg(feature = "std")]
             0 => draw(word),
-            bits => u128::from(bits),
+            bits => bits,
         });
-        SipKeyed::new((high << 64 | low).to_le_bytes())
+        Drawn(u128::from(high) << 64 | u128::from(low))
     }
 
-    fn named(&self) -> Option<SipKeyed> {
+    fn named(&self) -> Option<Drawn> {
         None
     }
 }
@@ -87,10 +128,9 @@ impl ConstKeying for OwnSecret {
 /// Racing threads all get the first one's draw.
 #[cfg(feature = "std")]
 #[cold]
-fn draw(word: &impl Atomic<Value = u64>) -> u128 {
+fn draw(word: &impl Atomic<Value = u64>) -> u64 {
     use std::hash::{BuildHasher, RandomState};
 
     let drawn = RandomState::new().hash_one(()).max(1);
     word.apply(|bits| if bits == 0 { drawn } else { bits })
-        .into()
 }

@@ -148,13 +148,32 @@ impl<S: Storage<Cell: Atomic<Value = u64>>, P: AsRef<Plan>, H: Keying> RateLimit
         match Head::split(self.words.cells()) {
             Some((head, _)) if cost <= tariff.limit => {
                 let digest = key.digest(&self.keying.scheme(head.secret()));
-                self.settle(digest.bits(), cost, now, tariff, effect)
+                let usual = match effect {
+                    Effect::Charge => self.allow(digest.bits(), cost, now, tariff),
+                    Effect::Nothing => None,
+                };
+                usual.unwrap_or_else(|| self.settle(digest.bits(), cost, now, tariff, effect))
             }
             _ => Decision::TooCostly,
         }
     }
 
+    /// The usual case of [`attempt`](Self::attempt), which is short enough to stay in registers.
     #[inline(always)]
+    fn allow(&self, digest: u64, cost: u32, now: u64, tariff: Tariff) -> Option<Decision> {
+        let (plan, (head, slots)) = (self.plan.as_ref(), Head::split(self.words.cells())?);
+        let set = plan.short_main_set(slots, digest)?;
+        let clock = head.clock(plan.quota.window, Doubt::Counts);
+        let reading = clock.routine(now)?;
+        let seat = Seat::find(set, digest, plan.units(reading.ticks))?;
+        let left = tariff.units(tariff.limit - cost).checked_sub(seat.debt)?;
+        let is_plain = cost > 0 && seat.is_own() && clock.is_still_at(reading);
+        (is_plain && seat.charge(tariff.units(cost))).then(|| Decision::Allow {
+            remaining: tariff.cost(left),
+        })
+    }
+
+    #[inline(never)]
     fn settle(&self, digest: u64, cost: u32, now: u64, tariff: Tariff, effect: Effect) -> Decision {
         loop {
             if let Some(decision) = self.attempt(digest, cost, now, tariff, effect) {

@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use super::Quota;
 use super::size::MAX_WIDTH;
-use super::size::{MIN_LIMITER_WIDTH, slots_in_set};
+use super::size::{MIN_LIMITER_WIDTH, SHORT_SET, slots_in_set};
 use crate::base::error::{Error, Result};
 use crate::base::math::{reduce, upper_half};
 use crate::time::gate::head::HEAD_WORDS;
@@ -111,6 +111,20 @@ impl Plan {
     #[inline(always)]
     pub(super) fn main_set(&self, digest: u64) -> Range<usize> {
         self.set(reduce(upper_half(digest), self.main_sets))
+    }
+
+    /// The main set, if sets have the usual length.
+    #[inline(always)]
+    pub(super) fn short_main_set<'a, A>(
+        &self,
+        slots: &'a [A],
+        digest: u64,
+    ) -> Option<&'a [A; SHORT_SET]> {
+        let set = slots
+            .as_chunks()
+            .0
+            .get(reduce(upper_half(digest), self.main_sets) as usize);
+        set.filter(|_| self.set_len as usize == SHORT_SET)
     }
 
     #[inline(always)]

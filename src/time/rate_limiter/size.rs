@@ -12,20 +12,27 @@ pub(crate) const MAX_LIMIT: u32 = (1 << 20) - 2;
 /// Under a limit this small, every key needs a slot for most of a window.
 const SMALL_LIMIT: u32 = 7;
 
-/// Longer sets take longer to scan, but can run twice as full.
+/// One cache line.
+pub(crate) const SHORT_SET: usize = 8;
+
+/// Longer sets take longer to scan, but can run four times as full.
 pub(crate) const fn slots_in_set(limit: u32) -> u32 {
-    if limit <= SMALL_LIMIT { 64 } else { 16 }
+    if limit <= SMALL_LIMIT {
+        64
+    } else {
+        SHORT_SET as u32
+    }
 }
 
 /// The width of a rate limiter in which all keys together spend up to `total_cost` in a window,
 /// each at most `limit`. The limiter takes 32 bytes for each unit of width.
 ///
 /// The worst traffic is that of keys that each spend their whole limit. At most 1 other key in
-/// 5,000 is then refused. Each such key takes 32 bytes, or 15 under a limit of up to 7.
+/// 5,000 is then refused. Each such key takes 64 bytes, or 15 under a limit of up to 7.
 ///
 /// ```
-/// // A million one-off keys a window, and a limit of 100: 320 KB.
-/// assert_eq!(sketchlet::size::rate_limiter_width(1_000_000, 100), 10_000);
+/// // A million one-off keys a window, and a limit of 100: 640 KB.
+/// assert_eq!(sketchlet::size::rate_limiter_width(1_000_000, 100), 20_000);
 /// ```
 pub const fn rate_limiter_width(total_cost: u64, limit: u32) -> usize {
     if limit == 0 || limit > MAX_LIMIT {
@@ -36,7 +43,7 @@ pub const fn rate_limiter_width(total_cost: u64, limit: u32) -> usize {
         // The constant is for the head and two sets, which rounding can take.
         budgets.saturating_mul(15).div_ceil(32) + 34
     } else {
-        budgets
+        budgets.saturating_mul(2)
     };
     if width < MIN_LIMITER_WIDTH as u64 {
         MIN_LIMITER_WIDTH

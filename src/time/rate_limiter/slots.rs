@@ -6,6 +6,7 @@
 //! One compare-and-swap is enough under races, because slots only rise. If it succeeds, the slot
 //! is still the earliest, so no thread can have listed the same key in another since the scan.
 
+use core::hint::{cold_path, select_unpredictable};
 use core::sync::atomic::Ordering::{AcqRel, Acquire};
 
 use crate::atomic::cell::Atomic;
@@ -49,23 +50,23 @@ pub(super) struct Seat<'a, A> {
 impl<'a, A: Atomic<Value = u64>> Seat<'a, A> {
     #[inline(always)]
     pub(super) fn find(set: &'a [A], digest: u64, now: u64) -> Option<Self> {
-        // The usual length gets a loop of its own, which the compiler unrolls.
-        match <&[A; 16]>::try_from(set) {
-            Ok(set) => Self::scan(set, digest, now),
-            Err(_) => Self::scan(set, digest, now),
-        }
-    }
-
-    #[inline(always)]
-    fn scan(set: &'a [A], digest: u64, now: u64) -> Option<Self> {
         let tag = (digest & TAG_MASK).max(1);
         let (mut earliest, mut listed) = ((0, u64::MAX), None);
-        for (index, slot) in set.iter().enumerate() {
+        let mut read = |index: usize, slot: &A| {
             let rank = rank(slot.load(Acquire), now);
-            earliest = core::hint::select_unpredictable(rank < earliest.1, (index, rank), earliest);
             if rank & TAG_MASK == tag {
+                cold_path();
                 listed = Some((index, rank));
             }
+            (index, rank)
+        };
+        let earlier = |a: (usize, u64), b: (usize, u64)| select_unpredictable(b.1 < a.1, b, a);
+        // In pairs, so that the chain of comparisons is half as long.
+        for (pair, [even, odd]) in set.as_chunks().0.iter().enumerate() {
+            earliest = earlier(
+                earliest,
+                earlier(read(2 * pair, even), read(2 * pair + 1, odd)),
+            );
         }
         let word = |ranked: u64| ranked.wrapping_sub(rank(0, now));
         let (index, ranked) = listed.unwrap_or(earliest);

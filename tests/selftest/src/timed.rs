@@ -58,7 +58,11 @@ fn rate_limiter(log: &mut Log<'_>) -> Result<()> {
 fn recent_filter(log: &mut Log<'_>) -> Result<()> {
     let mut stream = Stream::new();
     let filter = RecentFilter::<30, 10, 100, Standard>::new();
-    log.answers((0..600).map(|turn| filter.insert(stream.word() % 500, turn / 2)));
+    log.answers(
+        (0..300)
+            .map(|now| [0; 2].map(|_| u32::from(filter.insert(stream.word() % 500, now))))
+            .map(|[a, b]| 2 * a + b),
+    );
     filter.decode_from(log.bytes(|buffer| filter.encode(buffer))?)?;
     log.answers((0..50).map(|key| filter.contains(key, 340)));
     log.answers([filter.is_overloaded(340)]);

@@ -1,6 +1,6 @@
 //! The rate limiter and the recent filter. A time is the wall clock's, for each key of one thread.
 
-use std::hash::RandomState;
+use std::hash::{BuildHasher, Hash, RandomState};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -8,9 +8,9 @@ use pingora_limits::rate::Rate;
 use sketchlet::hash::Standard;
 use sketchlet::{HeapRateLimiter, HeapRecentFilter, Quota, size};
 
-use crate::data::{FOLD, keys};
+use crate::data::{FOLD, keys, texts};
 use crate::governed::{Governor, NANOS_A_SECOND};
-use crate::harness::{OURS, Options};
+use crate::harness::{OURS, Options, Row};
 
 const CALLS_A_THREAD: usize = 200_000;
 
@@ -28,34 +28,21 @@ fn count<S>((sketch, passed): &Counted<S>, keys: &[u64], passes: impl Fn(&S, u64
     passed.fetch_add(keys.iter().zip(times).filter(|&(&key, now)| passes(sketch, key, now)).count(), Relaxed);
 }
 
+const LIMIT: u32 = 100;
+const CLIENTS: usize = 100_000;
+
 pub fn limiter(options: &Options) {
-    const LIMIT: u32 = 100;
-    let (clients, mut rng) = (keys(0..100_000), fastrand::Rng::with_seed(1));
-    let calls: Vec<u64> = (0..CALLS_A_THREAD * options.threads).map(|_| clients[rng.usize(..clients.len())]).collect();
+    let mut rng = fastrand::Rng::with_seed(1);
+    let calls: Vec<u64> = (0..CALLS_A_THREAD * options.threads).map(|_| rng.u64(..CLIENTS as u64)).collect();
     let (width, quota) = (size::rate_limiter_width(calls.len() as u64, LIMIT), Quota::new(LIMIT, NANOS_A_SECOND));
-    let all_passed = |passed: &AtomicUsize| passed.load(Relaxed) == calls.len();
-    // The table has every client already, so that its growth is not timed.
-    fn warm<H: std::hash::BuildHasher + Clone>(clients: &[u64], hasher: H) -> Counted<Governor<H>> {
-        let governor = Governor::per_second(LIMIT, hasher);
-        assert!(clients.iter().all(|&client| governor.allows(client, 0)));
-        counted(governor)
-    }
-    options
-        .row("limiter.check", CALLS_A_THREAD)
-        .enter_shared(
-            OURS,
-            &calls,
-            || counted(HeapRateLimiter::new(width, quota).unwrap()),
-            |s, keys| count(s, keys, |s, key, now| s.check(key, 1, now).is_allowed()),
-            |s| all_passed(&s.1),
-        )
-        .enter_shared(
-            "governor",
-            &calls,
-            || warm(&clients, RandomState::new()),
-            |s, keys| count(s, keys, Governor::allows),
-            |s| all_passed(&s.1),
-        )
+    let names = texts(&keys(0..CLIENTS as u64));
+    let name = |client: u64| names[client as usize];
+    let secret = || HeapRateLimiter::new(width, quota).unwrap();
+    let public = || HeapRateLimiter::with_scheme(width, quota, Standard::<0>).unwrap();
+
+    // Like with like: both sides hash under a secret, or neither does.
+    let row = contest(options, "limiter.check", &calls, |client| client, RandomState::new());
+    enter(row, OURS, &calls, secret, |s, client, now| s.check(client, 1, now).is_allowed())
         .enter_shared(
             "pingora-limits, with its own clock",
             &calls,
@@ -63,25 +50,39 @@ pub fn limiter(options: &Options) {
             |s, keys| count(s, keys, |s, key, _| s.observe(&key, 1) <= LIMIT as isize),
             |s| s.1.load(Relaxed) > 0,
         )
-        .for_scale()
         .run();
-    options
-        .row("limiter.check_public", CALLS_A_THREAD)
-        .enter_shared(
-            OURS,
-            &calls,
-            || counted(HeapRateLimiter::with_scheme(width, quota, Standard::<0>).unwrap()),
-            |s, keys| count(s, keys, |s, key, now| s.check(key, 1, now).is_allowed()),
-            |s| all_passed(&s.1),
-        )
-        .enter_shared(
-            "governor",
-            &calls,
-            || warm(&clients, FOLD),
-            |s, keys| count(s, keys, Governor::allows),
-            |s| all_passed(&s.1),
-        )
-        .run();
+    let row = contest(options, "limiter.check_str", &calls, name, RandomState::new());
+    enter(row, OURS, &calls, secret, |s, client, now| s.check(name(client), 1, now).is_allowed()).run();
+    let row = contest(options, "limiter.check_public", &calls, |client| client, FOLD);
+    enter(row, OURS, &calls, public, |s, client, now| s.check(client, 1, now).is_allowed()).run();
+}
+
+/// A row with governor in it. Its table has every client already, so that its growth is not timed.
+fn contest<'a, K: Hash + Eq + Clone + Send + Sync>(
+    options: &'a Options,
+    name: &str,
+    calls: &'a [u64],
+    key: impl Fn(u64) -> K + Copy + Sync + 'a,
+    hasher: impl BuildHasher + Clone + Send + Sync + 'a,
+) -> Row<'a> {
+    let warm = move || {
+        let governor = Governor::per_second(LIMIT, hasher.clone());
+        assert!((0..CLIENTS as u64).all(|client| governor.allows(key(client), 0)));
+        governor
+    };
+    enter(options.row(name, CALLS_A_THREAD), "governor", calls, warm, move |s, client, now| s.allows(key(client), now))
+}
+
+/// Enters a limiter that has to allow every call.
+fn enter<'a, S: Sync>(
+    row: Row<'a>,
+    name: &'a str,
+    calls: &'a [u64],
+    make: impl Fn() -> S + 'a,
+    allows: impl Fn(&S, u64, u64) -> bool + Sync + 'a,
+) -> Row<'a> {
+    let all_passed = |s: &Counted<S>| s.1.load(Relaxed) == calls.len();
+    row.enter_shared(name, calls, move || counted(make()), move |s, calls| count(s, calls, &allows), all_passed)
 }
 
 pub fn recent(options: &Options) {
