@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use anyhow::Result;
 use hashbrown::{HashMap, HashSet};
 
+use crate::answer::{Answer, Distribution, Estimate};
 use crate::key::Key;
-use crate::output::{Answer, Distribution, Estimate};
 use crate::question::Question;
 
 #[derive(Debug, Default)]

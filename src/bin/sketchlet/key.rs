@@ -153,6 +153,32 @@ pub trait Stored: StoredKey + 'static {
     }
 }
 
+/// Evaluates `$body` with `$K` as the type that stores keys of `$key_type`.
+macro_rules! with_stored_type {
+    ($key_type:expr, $K:ident => $body:expr) => {{
+        use $crate::key::KeyType;
+        match $key_type {
+            KeyType::Text | KeyType::Mac => {
+                type $K = Vec<u8>;
+                $body
+            }
+            KeyType::Uint => {
+                type $K = u64;
+                $body
+            }
+            KeyType::Int => {
+                type $K = i64;
+                $body
+            }
+            KeyType::Ip => {
+                type $K = std::net::IpAddr;
+                $body
+            }
+        }
+    }};
+}
+pub(crate) use with_stored_type;
+
 impl Stored for Vec<u8> {
     const TYPE: KeyType = KeyType::Text;
 

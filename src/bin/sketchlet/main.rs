@@ -1,10 +1,12 @@
 //! The `sketchlet` command. `docs/command.md` is its manual.
 //!
 //! Bytes become [`records`], [`input`] picks keys from those, one of the [`commands`] feeds them to
-//! [`sketches`], and their answers go to [`output`] or are [`saved`].
+//! [`sketches`], which may be [`saved`], and each [`answer`] goes to [`output`].
 
 #![forbid(unsafe_code)]
 
+mod answer;
+mod checksum;
 mod commands;
 mod destination;
 mod exact;

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::answer::Label;
 use crate::failure::wrong_call;
 use crate::key::{Key, KeyType};
-use crate::output::Label;
 
 const DEFAULT_K: usize = 10;
 const DEFAULT_QUANTILES: &[f64] = &[0.5, 0.9, 0.99];

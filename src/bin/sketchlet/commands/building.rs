@@ -7,15 +7,16 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use hashbrown::HashMap;
 
+use crate::answer::{Answer, Kind, Label, Report};
 use crate::destination::Destination;
 use crate::failure::wrong_call;
 use crate::files::Source;
 use crate::input::{Input, Row, Sink, Wanted, split_names};
-use crate::output::{self, Answer, Label, Report};
+use crate::output;
 use crate::question::Question;
 use crate::records::quote;
 use crate::saved::{self, Summary};
-use crate::sketches::{Kind, Sketch};
+use crate::sketches::Sketch;
 
 /// The longest key or group that is kept by name. With a fixed number of them, it bounds memory.
 const KEPT_NAME_LIMIT: usize = 64 << 10;

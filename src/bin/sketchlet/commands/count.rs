@@ -5,9 +5,10 @@ use clap::Args;
 
 use super::building::{Building, Job};
 use super::options::{Hashing, Weighting, key_bytes};
+use crate::answer::Kind;
 use crate::exact::Weights;
 use crate::question::Question;
-use crate::sketches::{CountMin, Kind};
+use crate::sketches::CountMin;
 
 const WIDTH: usize = 65_536;
 const WIDTH_A_GROUP: usize = 2048;

@@ -5,12 +5,12 @@ use sketchlet::interop::{DataSketches, Redis};
 
 use super::building::{Building, Job};
 use super::options::Hashing;
+use crate::answer::{Answer, Estimate, Kind};
 use crate::exact::KeySet;
 use crate::failure::wrong_call;
 use crate::input::Wanted;
 use crate::key::{Key, KeyType};
-use crate::output::{Answer, Estimate};
-use crate::sketches::{Kind, System};
+use crate::sketches::System;
 
 const PRECISION: u8 = 14;
 /// `hll_union_agg` refuses sketches of different precisions, so ours starts from Spark's.

@@ -4,11 +4,11 @@ use sketchlet::HeapTDigest;
 
 use super::building::{Building, Job};
 use super::options::{Weighting, parse_share};
+use crate::answer::Kind;
 use crate::exact::Values;
 use crate::failure::wrong_call;
 use crate::input::Wanted;
 use crate::question::Question;
-use crate::sketches::Kind;
 
 const SLOTS: usize = 1024;
 const SLOTS_A_GROUP: usize = 255;

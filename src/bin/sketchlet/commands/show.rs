@@ -5,12 +5,12 @@ use anyhow::Result;
 use clap::Args;
 
 use super::options::{Hashing, Loading, key_bytes, parse_share};
+use crate::answer::Kind;
 use crate::failure::wrong_call;
 use crate::files::Source;
 use crate::output;
 use crate::question::Question;
 use crate::saved::{self, Summary};
-use crate::sketches::Kind;
 
 /// Print a saved sketch's answer, or ask it something else
 ///

@@ -1,4 +1,3 @@
-use std::net::IpAddr;
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
@@ -7,11 +6,12 @@ use sketchlet::Error;
 
 use super::building::{Building, Job, check_kept};
 use super::options::{Hashing, check_columns};
+use crate::answer::Kind;
 use crate::exact::Partners;
 use crate::input::{Extra, Wanted, split_names};
-use crate::key::{KeyType, Stored};
+use crate::key::{KeyType, Stored, with_stored_type};
 use crate::question::{self, Question};
-use crate::sketches::{self, Kind};
+use crate::sketches;
 
 const BUCKETS: usize = 256;
 const BUCKETS_A_GROUP: usize = 4;
@@ -76,10 +76,7 @@ impl Spread {
                 },
                 Partners::spread,
             ),
-            KeyType::Text | KeyType::Mac => self.sketch::<Vec<u8>>(job),
-            KeyType::Uint => self.sketch::<u64>(job),
-            KeyType::Int => self.sketch::<i64>(job),
-            KeyType::Ip => self.sketch::<IpAddr>(job),
+            key_type => with_stored_type!(key_type, K => self.sketch::<K>(job)),
         }
     }
 

@@ -1,4 +1,3 @@
-use std::net::IpAddr;
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
@@ -7,9 +6,10 @@ use sketchlet::Error;
 
 use super::building::{Building, Job, check_kept};
 use super::options::{Hashing, Weighting};
+use crate::answer::Kind;
 use crate::exact::Weights;
-use crate::key::{KeyType, Stored};
-use crate::sketches::{Kind, TopK};
+use crate::key::{Stored, with_stored_type};
+use crate::sketches::TopK;
 
 const BUCKETS: usize = 1024;
 const BUCKETS_A_GROUP: usize = 64;
@@ -54,10 +54,7 @@ impl Top {
                 |weights: &mut Weights, row| weights.add(key_type.parse(row.key)?, row.weight()?),
                 Weights::top,
             ),
-            KeyType::Text | KeyType::Mac => self.sketch::<Vec<u8>>(job),
-            KeyType::Uint => self.sketch::<u64>(job),
-            KeyType::Int => self.sketch::<i64>(job),
-            KeyType::Ip => self.sketch::<IpAddr>(job),
+            key_type => with_stored_type!(key_type, K => self.sketch::<K>(job)),
         }
     }
 

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::{Answer, Label, Report, real};
+use super::real;
+use crate::answer::{Answer, Label, Report};
 use crate::text;
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {

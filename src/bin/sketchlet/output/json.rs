@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
 
-use super::{Answer, Counts, Estimate, Label, Report};
+use crate::answer::{Answer, Counts, Estimate, Label, Report};
 use crate::text::is_unsafe_on_terminal;
 
 type Object = Map<String, Value>;

@@ -4,8 +4,8 @@
 
 use std::io::{self, Write};
 
-use super::{Answer, Distribution, Estimate, Label, Report, real};
-use crate::sketches::Kind;
+use super::real;
+use crate::answer::{Answer, Distribution, Estimate, Kind, Label, Report};
 use crate::text::{self, counted, for_terminal, grouped};
 
 const BAR_WIDTH: usize = 20;

@@ -39,27 +39,59 @@ impl Decoder {
     }
 }
 
+/// What a file is made of. The first bytes of each say which it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Part {
+    /// An encoding of the library's, or else bytes that `Header` refuses.
+    Native,
+    Note,
+    Digests,
+    Foreign(Format),
+}
+
+impl Part {
+    fn starting(bytes: &[u8]) -> Self {
+        match Format::of(bytes) {
+            Some(format) => Self::Foreign(format),
+            None if bytes.starts_with(note::MAGIC) => Self::Note,
+            None if bytes.starts_with(DigestSet::MAGIC) => Self::Digests,
+            None => Self::Native,
+        }
+    }
+}
+
 pub fn load(source: &Source, seed: u64, most_mib: u64) -> Result<Vec<Summary>> {
-    let read = || {
-        let (mut input, mut bytes) = (source.open()?, Vec::new());
-        input.by_ref().take(HEAD_LEN).read_to_end(&mut bytes)?;
-        ensure!(!bytes.is_empty(), "the file is empty");
-        let is_native = starts_as_our_own(&bytes) || Header::read(&bytes) != Err(Error::NotASketch);
-        ensure!(
-            is_native || Format::of(&bytes).is_some(),
-            "this is not a sketch of sketchlet, Redis or DataSketches"
-        );
-        input.read_to_end(&mut bytes)?;
-        parse(
-            &bytes,
-            &mut Decoder {
-                seed,
-                most_mib,
-                memory: 0,
-            },
-        )
+    let load = || read(source.open()?, seed, most_mib);
+    load().with_context(|| source.to_string())
+}
+
+fn read(input: impl Read, seed: u64, most_mib: u64) -> Result<Vec<Summary>> {
+    let bytes = match read_whole(input)? {
+        Ok(bytes) => bytes,
+        Err(Error::NotASketch) => bail!("this is not a sketch of sketchlet, Redis or DataSketches"),
+        Err(other) => bail!(other),
     };
-    read().with_context(|| source.to_string())
+    ensure!(!bytes.is_empty(), "the file is empty");
+    let mut decoder = Decoder {
+        seed,
+        most_mib,
+        memory: 0,
+    };
+    parse(&bytes, &mut decoder)
+}
+
+/// All of `input`, or the fault that its first bytes already show.
+fn read_whole(mut input: impl Read) -> io::Result<sketchlet::Result<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    input.by_ref().take(HEAD_LEN).read_to_end(&mut bytes)?;
+    if Part::starting(&bytes) == Part::Native
+        && let Err(fault) = Header::read(&bytes)
+        && fault != Error::Truncated
+    {
+        return Ok(Err(fault));
+    }
+    input.read_to_end(&mut bytes)?;
+    Ok(Ok(bytes))
 }
 
 fn parse(whole: &[u8], decoder: &mut Decoder) -> Result<Vec<Summary>> {
@@ -76,11 +108,6 @@ fn parse(whole: &[u8], decoder: &mut Decoder) -> Result<Vec<Summary>> {
     Ok(summaries)
 }
 
-/// Whether `bytes` start as one of the parts that only the command writes.
-fn starts_as_our_own(bytes: &[u8]) -> bool {
-    bytes.starts_with(note::MAGIC) || bytes.starts_with(DigestSet::MAGIC)
-}
-
 /// `redis-cli GET` adds one.
 fn skip_newline(bytes: &mut &[u8]) {
     if Format::of(bytes).is_none() {
@@ -89,15 +116,10 @@ fn skip_newline(bytes: &mut &[u8]) {
 }
 
 /// Whether `file` holds nothing but intact sketches and notes, under any seeds.
-pub fn is_saved_or_empty(mut file: impl Read) -> io::Result<bool> {
-    let mut whole = Vec::new();
-    file.by_ref().take(HEAD_LEN).read_to_end(&mut whole)?;
-    let starts_well = starts_as_our_own(&whole)
-        || matches!(Header::read(&whole), Ok(_) | Err(Error::Truncated))
-        || Format::of(&whole).is_some();
-    if starts_well {
-        file.read_to_end(&mut whole)?;
-    }
+pub fn is_saved_or_empty(file: impl Read) -> io::Result<bool> {
+    let Ok(whole) = read_whole(file)? else {
+        return Ok(false);
+    };
     let mut bytes = &whole[..];
     while !bytes.is_empty() {
         if skip_part(&mut bytes).is_err() {
@@ -109,30 +131,32 @@ pub fn is_saved_or_empty(mut file: impl Read) -> io::Result<bool> {
 }
 
 fn skip_part(bytes: &mut &[u8]) -> Result<()> {
-    match Format::of(bytes) {
-        Some(format) => drop(take_foreign(bytes, format)?),
-        None if bytes.starts_with(note::MAGIC) => drop(Note::read(bytes)?),
-        None if bytes.starts_with(DigestSet::MAGIC) => _ = DigestSet::take_encoding(bytes)?,
-        None => *bytes = &bytes[Header::read(bytes)?.encoded_len()..],
+    match Part::starting(bytes) {
+        Part::Foreign(format) => drop(take_foreign(bytes, format)?),
+        Part::Note => drop(Note::read(bytes)?),
+        Part::Digests => _ = DigestSet::take_encoding(bytes)?,
+        Part::Native => *bytes = &bytes[Header::read(bytes)?.encoded_len()..],
     }
     Ok(())
 }
 
 fn take_part(bytes: &mut &[u8], decoder: &mut Decoder, summaries: &mut Vec<Summary>) -> Result<()> {
-    if let Some(format) = Format::of(bytes) {
-        summaries.push(Summary::plain(decoder.admit(take_foreign(bytes, format)?)?));
-        return Ok(());
-    }
-    if !bytes.starts_with(note::MAGIC) {
-        summaries.push(Summary::plain(take_sketch(bytes, decoder)?));
-        return Ok(());
-    }
-    let Note { question, groups } = Note::read(bytes)?;
-    match (groups, summaries.last_mut()) {
-        (Some(groups), _) => summaries.push(take_groups(bytes, decoder, groups, question)?),
-        (None, Some(last)) => last.question = question,
-        (None, None) => bail!(Error::Malformed("the options follow no sketch")),
-    }
+    let summary = match Part::starting(bytes) {
+        Part::Foreign(format) => Summary::plain(decoder.admit(take_foreign(bytes, format)?)?),
+        Part::Note => {
+            let Note { question, groups } = Note::read(bytes)?;
+            match groups {
+                Some(groups) => take_groups(bytes, decoder, groups, question)?,
+                None => {
+                    let last = summaries.pop();
+                    let last = last.ok_or(Error::Malformed("the options follow no sketch"))?;
+                    Summary { question, ..last }
+                }
+            }
+        }
+        _ => Summary::plain(take_sketch(bytes, decoder)?),
+    };
+    summaries.push(summary);
     Ok(())
 }
 
@@ -159,7 +183,7 @@ fn take_groups(
 }
 
 fn take_sketch(bytes: &mut &[u8], decoder: &mut Decoder) -> Result<Box<dyn Sketch>> {
-    if bytes.starts_with(DigestSet::MAGIC) {
+    if Part::starting(bytes) == Part::Digests {
         let encoding = DigestSet::take_encoding(bytes)?;
         return decoder.admit(sketches::decode_digests(encoding, decoder.seed)?);
     }

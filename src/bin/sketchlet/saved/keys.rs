@@ -4,11 +4,11 @@
 use anyhow::{Result, bail, ensure};
 
 use super::Summary;
+use crate::answer::Kind;
 use crate::failure::wrong_call;
 use crate::key::KeyType;
 use crate::question::Question;
 use crate::records::quote;
-use crate::sketches::Kind;
 use crate::text::counted;
 
 /// What the user says of the keys of files that do not record it.

@@ -8,18 +8,14 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use crc::{CRC_32_ISO_HDLC, Crc};
 use sketchlet::Error;
 
 pub use file::{is_saved_or_empty, load, to_bytes};
 pub use keys::Declared;
 
-use crate::output::{Label, Report};
+use crate::answer::{Kind, Label, Report};
 use crate::question::Question;
-use crate::sketches::{Kind, Sketch};
-
-/// The checksum of the parts of a file that are not the library's.
-pub static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+use crate::sketches::Sketch;
 
 /// What one run of a building command leaves: a sketch for each group, and what it was asked.
 pub struct Summary {

@@ -7,11 +7,12 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use sketchlet::Error;
 
-use super::CRC;
+use crate::answer::Kind;
+use crate::checksum;
 use crate::question::Question;
-use crate::sketches::Kind;
 
 pub const MAGIC: &[u8; 4] = b"\xc6SKN";
+const HEAD_LEN: usize = MAGIC.len() + size_of::<u32>();
 
 /// Without groups, a note follows its one sketch, so that the file starts as the library's would.
 /// With groups, it precedes one sketch for each, so that a file cut between two is not taken as whole.
@@ -37,22 +38,15 @@ impl Note {
         let len = u32::try_from(json.len()).context("the groups' names are too long to save")?;
         let start = out.len();
         out.extend([&MAGIC[..], &len.to_le_bytes(), &json].concat());
-        out.extend(CRC.checksum(&out[start..]).to_le_bytes());
+        checksum::append(out, start);
         Ok(())
     }
 
     /// Takes the note that `bytes` start with.
     pub fn read(bytes: &mut &[u8]) -> Result<Self> {
-        let parts = || {
-            let (len, rest) = bytes.strip_prefix(MAGIC)?.split_first_chunk()?;
-            let (json, rest) = rest.split_at_checked(u32::from_le_bytes(*len) as usize)?;
-            let checked = &bytes[..bytes.len() - rest.len()];
-            let (checksum, rest) = rest.split_first_chunk()?;
-            Some((json, CRC.checksum(checked).to_le_bytes() == *checksum, rest))
-        };
-        let (json, is_intact, rest) = parts().ok_or(Error::Truncated)?;
-        ensure!(is_intact, Error::ChecksumMismatch);
-        *bytes = rest;
+        let len = bytes.strip_prefix(MAGIC).and_then(<[u8]>::first_chunk);
+        let len = u32::from_le_bytes(*len.ok_or(Error::Truncated)?) as usize;
+        let json = &checksum::take(bytes, len.saturating_add(HEAD_LEN))?[HEAD_LEN..];
         let note: Self = serde_json::from_slice(json)
             .context("the file has options that this release does not know")?;
         let mut quantiles = note.question.quantiles.iter();

@@ -2,8 +2,8 @@ use anyhow::Result;
 use sketchlet::HeapCountMin;
 use sketchlet::hash::Seeded;
 
-use super::{Kind, Sketch, same_type};
-use crate::output::{Answer, Estimate};
+use super::{Sketch, same_type};
+use crate::answer::{Answer, Estimate, Kind};
 use crate::question::Question;
 
 /// The widest counters read a sketch with any others.

@@ -10,11 +10,11 @@ use hashbrown::HashSet;
 use siphasher::sip128::SipHasher13;
 use sketchlet::Error;
 
-use super::{Kind, Sketch, filter, same_type};
+use super::{Sketch, filter, same_type};
+use crate::answer::{Answer, Kind};
+use crate::checksum;
 use crate::key::Key;
-use crate::output::Answer;
 use crate::question::Question;
-use crate::saved::CRC;
 
 const DIGEST_LEN: usize = 12;
 const HEAD_LEN: usize = DigestSet::MAGIC.len() + DIGEST_LEN + size_of::<u64>();
@@ -64,18 +64,12 @@ impl DigestSet {
 
     /// Takes the intact encoding that `bytes` start with, and returns it without its checksum.
     pub fn take_encoding<'a>(bytes: &mut &'a [u8]) -> sketchlet::Result<&'a [u8]> {
-        let parts = || {
+        let len = || {
             let count = u64::from_le_bytes(*bytes.get(..HEAD_LEN)?.last_chunk()?);
-            let len = usize::try_from(count).ok()?.checked_mul(DIGEST_LEN)?;
-            let (encoding, rest) = bytes.split_at_checked(len.checked_add(HEAD_LEN)?)?;
-            Some((encoding, rest.split_first_chunk()?))
+            let digests_len = usize::try_from(count).ok()?.checked_mul(DIGEST_LEN)?;
+            digests_len.checked_add(HEAD_LEN)
         };
-        let (encoding, (checksum, rest)) = parts().ok_or(Error::Truncated)?;
-        if CRC.checksum(encoding).to_le_bytes() != *checksum {
-            return Err(Error::ChecksumMismatch);
-        }
-        *bytes = rest;
-        Ok(encoding)
+        checksum::take(bytes, len().ok_or(Error::Truncated)?)
     }
 
     /// Keys of two types are one key here just where they are in the library.
@@ -156,7 +150,7 @@ impl Sketch for DigestSet {
         bytes.extend(self.digests().flatten());
         let (digests, _) = bytes[HEAD_LEN..].as_chunks_mut::<DIGEST_LEN>();
         digests.sort_unstable();
-        bytes.extend(CRC.checksum(&bytes).to_le_bytes());
+        checksum::append(&mut bytes, 0);
         bytes
     }
 

@@ -2,8 +2,8 @@ use anyhow::Result;
 use sketchlet::HeapExaLogLog;
 use sketchlet::hash::Seeded;
 
-use super::{Kind, Sketch, same_type};
-use crate::output::{Answer, CONFIDENCE, Estimate};
+use super::{Sketch, same_type};
+use crate::answer::{Answer, CONFIDENCE, Estimate, Kind};
 use crate::question::Question;
 
 /// No subcommand builds one, but a device may send it.

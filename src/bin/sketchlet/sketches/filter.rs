@@ -2,10 +2,10 @@ use anyhow::Result;
 use sketchlet::hash::Seeded;
 use sketchlet::{Error, HeapBloomFilter, HeapScalableBloomFilter};
 
-use super::{Kind, Sketch, same_type};
+use super::{Sketch, same_type};
+use crate::answer::{Answer, Kind};
 use crate::failure::remark;
 use crate::key::Key;
-use crate::output::Answer;
 use crate::question::Question;
 
 pub type Filter = HeapBloomFilter<Seeded>;

@@ -4,8 +4,8 @@ use sketchlet::hll::RegisterScheme;
 use sketchlet::interop::{DataSketches, Redis};
 use sketchlet::{Error, HeapHyperLogLog};
 
-use super::{Kind, Sketch, boxed, same_type};
-use crate::output::{Answer, CONFIDENCE, Estimate};
+use super::{Sketch, boxed, same_type};
+use crate::answer::{Answer, CONFIDENCE, Estimate, Kind};
 use crate::question::Question;
 
 /// A scheme, and the system that it belongs to.

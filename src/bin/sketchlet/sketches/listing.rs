@@ -3,26 +3,34 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
-use sketchlet::Error;
-use sketchlet::hash::Seeded;
 
 use super::Sketch;
+use crate::answer::{Answer, Estimate};
 use crate::failure::wrong_call;
-use crate::key::Stored;
-use crate::output::{Answer, Estimate};
+use crate::key::{KeyType, Stored};
 use crate::question::Question;
 
-pub type Decoder = fn(&[u8], Seeded) -> sketchlet::Result<Box<dyn Sketch>>;
+/// The type that an encoding's keys are stored as, and the rest of its body.
+///
+/// Tuples, and bodies too short to say, are left to the decoder of text, which names the fault.
+pub fn read_key_type(encoding: &[u8]) -> (KeyType, &[u8]) {
+    const BODY_LEN_OFFSET: usize = 8;
 
-/// Decodes with whichever of `decoders` is for the sketch's kind of key.
-pub fn decode(
-    decoders: &[Decoder],
-    bytes: &[u8],
-    scheme: Seeded,
-) -> sketchlet::Result<Box<dyn Sketch>> {
-    let mut attempts = decoders.iter().map(|decode| decode(bytes, scheme));
-    let fitting = attempts.find(|attempt| !matches!(attempt, Err(Error::KeyTypeMismatch)));
-    fitting.unwrap_or(Err(Error::KeyTypeMismatch))
+    let mut rest = encoding.get(BODY_LEN_OFFSET..).unwrap_or_default();
+    let _body_len = take_varint(&mut rest);
+    let key_type = match take_varint(&mut rest) {
+        Some(1) => KeyType::Uint,
+        Some(2) => KeyType::Int,
+        Some(3) => KeyType::Ip,
+        _ => KeyType::Text,
+    };
+    (key_type, rest)
+}
+
+fn take_varint(bytes: &mut &[u8]) -> Option<u64> {
+    let last = bytes.iter().position(|&byte| byte < 0x80)?;
+    let digits = bytes.split_off(..=last)?.iter();
+    Some(digits.rfold(0, |value, &byte| value << 7 | u64::from(byte & 0x7f)))
 }
 
 /// The counts of the keys that `question` names, or else the first of `listed`.

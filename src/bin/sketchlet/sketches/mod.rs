@@ -13,7 +13,6 @@ mod top_k;
 use std::any::Any;
 
 use anyhow::{Context, Result, anyhow, bail};
-use serde::{Deserialize, Serialize};
 use sketchlet::hash::{SchemeKind, Seeded};
 use sketchlet::interop::Format;
 use sketchlet::wire::{Family, Header};
@@ -27,27 +26,9 @@ pub use hyper_log_log::System;
 pub use spread::Spread;
 pub use top_k::TopK;
 
+use crate::answer::{Answer, Kind};
 use crate::key::KeyType;
-use crate::output::Answer;
 use crate::question::Question;
-
-/// What a sketch tells. All but a filter are named after the subcommand that builds them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    Distinct,
-    Top,
-    Count,
-    Filter,
-    Quantiles,
-    Spread,
-}
-
-impl Kind {
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-}
 
 pub trait Sketch: Any {
     fn kind(&self) -> Kind;

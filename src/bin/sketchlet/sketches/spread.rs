@@ -1,12 +1,10 @@
-use std::net::IpAddr;
-
 use anyhow::Result;
 use sketchlet::hash::Seeded;
 use sketchlet::{Error, HeapSpread};
 
-use super::{Kind, Sketch, boxed, listing, same_type};
-use crate::key::{KeyType, Stored};
-use crate::output::{Answer, CONFIDENCE, Estimate};
+use super::{Sketch, boxed, listing, same_type};
+use crate::answer::{Answer, CONFIDENCE, Estimate, Kind};
+use crate::key::{KeyType, Stored, with_stored_type};
 use crate::question::Question;
 
 /// The most that the library offers, for a standard error of 1.1%.
@@ -14,25 +12,21 @@ const REGISTERS: usize = 1024;
 const LIBRARY_DEFAULT_REGISTERS: usize = 64;
 
 pub type Spread<K> = HeapSpread<K, REGISTERS, Seeded>;
+type LibrarySpread<K> = HeapSpread<K, LIBRARY_DEFAULT_REGISTERS, Seeded>;
 
 pub fn decode(bytes: &[u8], scheme: Seeded) -> sketchlet::Result<Box<dyn Sketch>> {
-    fn with<K: Stored>(bytes: &[u8], scheme: Seeded) -> sketchlet::Result<Box<dyn Sketch>> {
-        let decoded = match Spread::<K>::decode_with_scheme(bytes, scheme) {
-            Err(Error::SizeMismatch { .. }) => {
-                HeapSpread::<K, LIBRARY_DEFAULT_REGISTERS, _>::decode_with_scheme(bytes, scheme)
-                    .map(boxed)
-            }
-            decoded => decoded.map(boxed),
-        };
-        decoded.map_err(|error| match error {
-            Error::SizeMismatch { .. } => {
-                Error::InvalidSize("the command reads spread sketches of 64 or 1024 registers")
-            }
-            other => other,
-        })
-    }
-    let decoders = [with::<Vec<u8>>, with::<u64>, with::<i64>, with::<IpAddr>];
-    listing::decode(&decoders, bytes, scheme)
+    let (key_type, rest) = listing::read_key_type(bytes);
+    let has_default_registers = rest.starts_with(&[LIBRARY_DEFAULT_REGISTERS.ilog2() as u8]);
+    let decoded = with_stored_type!(key_type, K => match has_default_registers {
+        true => LibrarySpread::<K>::decode_with_scheme(bytes, scheme).map(boxed),
+        false => Spread::<K>::decode_with_scheme(bytes, scheme).map(boxed),
+    });
+    decoded.map_err(|error| match error {
+        Error::SizeMismatch { .. } => {
+            Error::InvalidSize("the command reads spread sketches of 64 or 1024 registers")
+        }
+        other => other,
+    })
 }
 
 impl<K: Stored, const R: usize> Sketch for HeapSpread<K, R, Seeded> {

@@ -1,8 +1,8 @@
 use anyhow::Result;
 use sketchlet::HeapTDigest;
 
-use super::{Kind, Sketch, same_type};
-use crate::output::{Answer, Distribution};
+use super::{Sketch, same_type};
+use crate::answer::{Answer, Distribution, Kind};
 use crate::question::Question;
 
 impl Sketch for HeapTDigest {

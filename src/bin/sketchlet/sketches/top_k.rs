@@ -1,22 +1,17 @@
-use std::net::IpAddr;
-
 use anyhow::Result;
 use sketchlet::hash::Seeded;
 use sketchlet::{Bounds, HeapTopK};
 
-use super::{Kind, Sketch, boxed, listing, same_type};
-use crate::key::{KeyType, Stored};
-use crate::output::{Answer, Estimate};
+use super::{Sketch, boxed, listing, same_type};
+use crate::answer::{Answer, Estimate, Kind};
+use crate::key::{KeyType, Stored, with_stored_type};
 use crate::question::Question;
 
 pub type TopK<K> = HeapTopK<K, u64, Seeded>;
 
 pub fn decode(bytes: &[u8], scheme: Seeded) -> sketchlet::Result<Box<dyn Sketch>> {
-    fn with<K: Stored>(bytes: &[u8], scheme: Seeded) -> sketchlet::Result<Box<dyn Sketch>> {
-        TopK::<K>::decode_with_scheme(bytes, scheme).map(boxed)
-    }
-    let decoders = [with::<Vec<u8>>, with::<u64>, with::<i64>, with::<IpAddr>];
-    listing::decode(&decoders, bytes, scheme)
+    let (key_type, _) = listing::read_key_type(bytes);
+    with_stored_type!(key_type, K => TopK::<K>::decode_with_scheme(bytes, scheme).map(boxed))
 }
 
 impl<K: Stored> Sketch for TopK<K> {

@@ -1,0 +1,22 @@
+//! The CRC-32 that ends each part of a saved file that is not the library's.
+
+use crc::{CRC_32_ISO_HDLC, Crc};
+use sketchlet::{Error, Result};
+
+static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+
+/// Appends the checksum of the part that begins at `start`.
+pub fn append(bytes: &mut Vec<u8>, start: usize) {
+    bytes.extend(CRC.checksum(&bytes[start..]).to_le_bytes());
+}
+
+/// Takes a part of `len` bytes and its checksum off the front, and returns the part if it is intact.
+pub fn take<'a>(bytes: &mut &'a [u8], len: usize) -> Result<&'a [u8]> {
+    let (part, rest) = bytes.split_at_checked(len).ok_or(Error::Truncated)?;
+    let (checksum, rest) = rest.split_first_chunk().ok_or(Error::Truncated)?;
+    if CRC.checksum(part).to_le_bytes() != *checksum {
+        return Err(Error::ChecksumMismatch);
+    }
+    *bytes = rest;
+    Ok(part)
+}
