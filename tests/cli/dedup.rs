@@ -46,6 +46,20 @@ fn a_record_without_a_key_is_kept() {
 }
 
 #[test]
+fn a_list_keeps_the_first_of_each_blank_line() {
+    let input = "1\n\n2\n \n\r\n\t\n1\n \r\n\n";
+    for options in ["", "--exact", "--capacity 9", "--key-type uint", "-f 1"] {
+        let call = sketchlet(&format!("dedup --json {options}")).input(input);
+        assert_eq!(
+            call.remarking("{\"new\":5,\"dropped\":4,"),
+            "1\n\n2\n \n\t\n"
+        );
+    }
+    let objects = sketchlet("dedup -c a").input("{\"a\":1}\n\n{\"a\":2}\n");
+    assert_eq!(objects.text(), "{\"a\":1}\n{\"a\":2}\n");
+}
+
+#[test]
 fn several_files_share_one_header() {
     let folder = Folder::new();
     folder.write("a.csv", "id,n\n1,a");

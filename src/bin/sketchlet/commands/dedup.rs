@@ -1,7 +1,7 @@
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use serde_json::json;
 
@@ -9,7 +9,7 @@ use super::options::{Hashing, parse_amount, parse_rate};
 use crate::destination::Destination;
 use crate::failure::{is_closed_pipe, wrong_call};
 use crate::input::{Input, Row, Sink, Wanted};
-use crate::key::KeyType;
+use crate::key::{Key, KeyType};
 use crate::records::{Framing, Record};
 use crate::saved::{self, Summary};
 use crate::seen::{Plan, Seen};
@@ -116,6 +116,7 @@ impl Dedup {
             out: BufWriter::with_capacity(1 << 16, io::stdout().lock()),
             key_type: self.hashing.key_type(),
             seen,
+            blank_lines: Seen::whole_keys(self.max_memory.unwrap_or(DEFAULT_MAX_MIB)),
             header: None,
             has_blocks: false,
             tally: Tally::default(),
@@ -147,9 +148,23 @@ struct Copier<'a> {
     out: BufWriter<StdoutLock<'static>>,
     key_type: KeyType,
     seen: &'a mut Seen,
+    /// Apart from the keys, since they are of no key type and other commands do not count them.
+    blank_lines: Seen,
     header: Option<Vec<u8>>,
     has_blocks: bool,
     tally: Tally,
+}
+
+impl Copier<'_> {
+    #[inline(always)]
+    fn copy_if(&mut self, is_new: bool, record: Record) -> Result<()> {
+        if !is_new {
+            self.tally.dropped += 1;
+            return Ok(());
+        }
+        self.tally.new += 1;
+        Ok(self.out.write_all(record.bytes())?)
+    }
 }
 
 impl Sink for Copier<'_> {
@@ -157,12 +172,17 @@ impl Sink for Copier<'_> {
 
     #[inline]
     fn row(&mut self, row: &Row) -> Result<()> {
-        if !self.seen.insert(self.key_type.parse(row.key)?)? {
-            self.tally.dropped += 1;
-            return Ok(());
+        let is_new = self.seen.insert(self.key_type.parse(row.key)?)?;
+        self.copy_if(is_new, row.record)
+    }
+
+    fn blank_line(&mut self, record: Record) -> Result<()> {
+        let mut spaces = record.bytes();
+        while let [rest @ .., b'\r' | b'\n'] = spaces {
+            spaces = rest;
         }
-        self.tally.new += 1;
-        Ok(self.out.write_all(row.record.bytes())?)
+        let is_new = self.blank_lines.insert(Key::Text(spaces));
+        self.copy_if(is_new.with_context(|| record.place())?, record)
     }
 
     /// With no key, a record cannot be shown to be a repeat.

@@ -108,6 +108,11 @@ pub trait Sink {
         Ok(())
     }
 
+    /// A line of a list that is empty or all white space, if the sink copies its input.
+    fn blank_line(&mut self, _record: Record) -> Result<()> {
+        Ok(())
+    }
+
     fn framing(&mut self, _framing: Framing, _bytes: &[u8]) -> Result<()> {
         Ok(())
     }

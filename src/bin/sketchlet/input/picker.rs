@@ -53,7 +53,10 @@ impl Picker {
                 matches!(wanted.extra, Extra::Weight(_)),
             ),
             numbers: wanted.numbers,
-            tally: Tally::default(),
+            tally: Tally {
+                is_list: input.columns.is_empty(),
+                ..Tally::default()
+            },
         })
     }
 
@@ -179,6 +182,8 @@ impl Part {
 
 #[derive(Default)]
 pub struct Tally {
+    /// A blank line is a record of a list, but only a gap in JSON Lines.
+    is_list: bool,
     has_records: bool,
     incomplete_records: u64,
     incomplete_frames: u64,
@@ -187,9 +192,11 @@ pub struct Tally {
 impl Tally {
     #[inline]
     fn pass_over<S: Sink>(&mut self, batch: &Batch, record: Record, sink: &mut S) -> Result<()> {
-        // A copy has no use for blank lines, which would never count as repeats.
         if S::COPIES_INPUT && record.bytes().trim_ascii().is_empty() {
-            return Ok(());
+            return match self.is_list {
+                true => sink.blank_line(record),
+                false => Ok(()),
+            };
         }
         match batch.is_capture() {
             true => self.incomplete_frames += 1,
