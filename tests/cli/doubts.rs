@@ -283,3 +283,36 @@ fn an_encoding_is_named_and_a_mark_overrides_it() {
     );
     sketchlet("top --encoding runes").refused(WRONG_CALL, &["windows-1252"]);
 }
+
+#[test]
+fn bytes_that_the_encoding_does_not_allow_stop_the_run_at_their_line() {
+    let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    for count in [0, 1, 20_000] {
+        let good = format!("user\n{}", users(0..count));
+        let marked = utf16(&format!("\u{feff}{good}"));
+        for (option, start, bad, name) in [
+            (
+                "--encoding sjis",
+                good.as_bytes(),
+                &b"a\x81\nb\n"[..],
+                "Shift_JIS",
+            ),
+            ("", &marked, b"\x00\xd8\n\x00", "UTF-16LE"),
+            ("", &marked, b"a", "UTF-16LE"),
+        ] {
+            let input = [start, bad].concat();
+            let phrases = [&format!("line {}:", count + 2), "not valid", name];
+            let call = sketchlet(&format!("distinct -c user {option}")).input(&input);
+            call.refused(BAD_DATA, &phrases);
+            let call = sketchlet(&format!("dedup {option}")).input(&input);
+            let (copied, message) = call.ending_with(BAD_DATA);
+            assert_holds(&message, &phrases);
+            assert!(copied == good.as_bytes());
+        }
+    }
+    // U+FFFD itself is valid, and so is a character that straddles two reads.
+    let valid = lines((0..20_000).map(|number| format!("\u{fffd}{number}😀")));
+    assert!(answer_of("dedup --encoding utf-16le", utf16(&valid)) == valid);
+    let marked = b"\xef\xbb\xbf\xe8\n\xe9\n";
+    assert_eq!(answer_of("distinct --encoding sjis", marked), "2\n");
+}

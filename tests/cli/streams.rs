@@ -87,6 +87,10 @@ fn other_containers_are_not_taken_for_text() {
     for (head, phrase) in [
         (&b"\x28\xb5\x2f\xfd"[..], "zstd -dc"),
         (b"PK\x03\x04", "CSV"),
+        // The starts of lz4, of `lz4 -l` and of pzstd.
+        (b"\x04\x22\x4d\x18\x64\x40\xa7\x08\x00\x00\x80", "NUL"),
+        (b"\x02\x21\x4c\x18\x09\x00\x00\x00", "NUL"),
+        (b"\x50\x2a\x4d\x18\x04\x00\x00\x00", "NUL"),
     ] {
         sketchlet("distinct")
             .input(head)

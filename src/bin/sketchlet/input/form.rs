@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 
 use clap::{Args, ValueEnum};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::Encoding;
 
 use crate::records::{Dialect, LoneReturn};
 
@@ -72,8 +72,7 @@ impl Form {
     pub fn dialect(&self, is_copied: bool, is_piped: bool) -> Dialect {
         let totals = self.totals.or(is_copied.then_some(Totals::Keep));
         Dialect {
-            // Decoding UTF-8 would only make one key of all that are malformed.
-            encoding: self.encoding.filter(|&encoding| encoding != UTF_8),
+            encoding: self.encoding,
             allow_nul: self.allow_nul,
             lone_return: self.line_ends.map(|kind| match kind {
                 LineEnds::Lf => LoneReturn::Text,

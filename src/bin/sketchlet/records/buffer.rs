@@ -4,7 +4,9 @@ use std::io::{self, ErrorKind, Read};
 
 use memchr::memchr;
 
-use super::text::{BYTE_ORDER_MARK, LineEnds, LoneReturn, feed_lone_returns, without_returns};
+use super::text::{
+    BYTE_ORDER_MARK, HOLDS_NUL, LineEnds, LoneReturn, feed_lone_returns, without_returns,
+};
 use super::{Dialect, RECORD_LIMIT};
 
 /// What one read asks for, and how far ahead a file is examined to learn its form.
@@ -20,8 +22,8 @@ pub struct Buffer<'a> {
     ended: bool,
     stops_at_nul: bool,
     feeds_lone_returns: bool,
-    /// Whether what ended the input was a NUL.
-    pub met_nul: bool,
+    /// Why the bytes after the unread ones are not text, if that is what ended the input.
+    pub fault: Option<String>,
     /// Of text. A last line that lacks its end is given one, so that no parser meets that case.
     line_ends: Option<LineEnds>,
 }
@@ -37,7 +39,7 @@ impl<'a> Buffer<'a> {
             ended: false,
             stops_at_nul: false,
             feeds_lone_returns: false,
-            met_nul: false,
+            fault: None,
             line_ends: None,
         }
     }
@@ -93,18 +95,21 @@ impl<'a> Buffer<'a> {
                 Ok(0) => self.ended = true,
                 Ok(len) => self.end += len,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) if error.kind() == ErrorKind::InvalidData => {
+                    (self.ended, self.fault) = (true, Some(error.to_string()));
+                }
                 Err(error) => return Err(error),
             }
         }
         if self.stops_at_nul
             && let Some(offset) = memchr(0, &self.bytes[held..self.end])
         {
-            (self.end, self.ended, self.met_nul) = (held + offset, true, true);
+            (self.end, self.ended, self.fault) = (held + offset, true, Some(HOLDS_NUL.into()));
         }
         if self.feeds_lone_returns {
             feed_lone_returns(&mut self.bytes[held.saturating_sub(1)..self.end]);
         }
-        let has_ended_line = self.ended && !self.met_nul && self.end_last_line();
+        let has_ended_line = self.ended && self.fault.is_none() && self.end_last_line();
         Ok(has_ended_line || self.end > held)
     }
 

@@ -5,6 +5,7 @@
 mod batch;
 mod buffer;
 mod capture;
+mod encoding;
 mod json_lines;
 mod lines;
 mod marks;
@@ -27,7 +28,6 @@ use json_lines::JsonLines;
 use lines::Lines;
 use stream::Content;
 use table::Table;
-use text::HOLDS_NUL;
 pub use text::LoneReturn;
 
 /// The longest record, which bounds the memory that reading takes.
@@ -78,9 +78,11 @@ pub fn read(
     let (content, stream) = stream::open(input, dialect.encoding)?;
     let mut buffer = Buffer::new(stream);
     let parser = choose_parser(content, &mut buffer, selection, dialect);
-    if parser.is_err() && buffer.met_nul {
+    if parser.is_err()
+        && let Some(fault) = &buffer.fault
+    {
         let line = 1 + memchr::memchr_iter(b'\n', buffer.unread()).count();
-        bail!("line {line}: {HOLDS_NUL}");
+        bail!("line {line}: {fault}");
     }
     let mut parser = parser?;
     let mut cells = Cells::new(match selection {
@@ -118,8 +120,8 @@ pub fn read(
             );
         }
         if !buffer.fill()? {
-            if buffer.met_nul {
-                bail!("{place}: {HOLDS_NUL}");
+            if let Some(fault) = &buffer.fault {
+                bail!("{place}: {fault}");
             }
             if !buffer.unread().is_empty() {
                 bail!("{place}: {}", parser.why_unfinished());

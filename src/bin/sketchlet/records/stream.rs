@@ -3,12 +3,12 @@
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use anyhow::{Result, bail};
-use encoding_rs::Encoding;
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs::{Encoding, UTF_8};
 use flate2::bufread::GzDecoder;
 
 use super::buffer::CHUNK;
 use super::capture;
+use super::encoding::Transcoder;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
@@ -34,13 +34,13 @@ pub fn open<'a>(
         return Ok((Content::Capture, stream));
     }
     refuse_unreadable(&head)?;
-    let text = DecodeReaderBytesBuilder::new()
-        .encoding(encoding)
-        .bom_override(true)
-        .utf8_passthru(encoding.is_none())
-        .strip_bom(true)
-        .build(stream);
-    Ok((Content::Text, Box::new(text)))
+    let marked = Encoding::for_bom(&head).map(|(encoding, _)| encoding);
+    // Keys of UTF-8 are taken as bytes, valid or not.
+    if let Some(encoding) = marked.or(encoding).filter(|&encoding| encoding != UTF_8) {
+        let text = Transcoder::new(BufReader::with_capacity(CHUNK, stream), encoding);
+        stream = Box::new(BufReader::with_capacity(CHUNK, text));
+    }
+    Ok((Content::Text, stream))
 }
 
 fn peek<'a>(mut input: impl Read + 'a) -> io::Result<(Vec<u8>, Stream<'a>)> {
@@ -60,7 +60,7 @@ fn refuse_unreadable(head: &[u8]) -> Result<()> {
         }
         [b'P', b'K', 3, 4, ..] => ("a zip file or a workbook", "unpack it, or save it as CSV"),
         [b'P', b'A', b'R', b'1', 0x15, ..] => ("a Parquet file", "export it as CSV"),
-        [0xc5, 1, ..] | [0xc6, b'S', b'K', b'N', ..] => {
+        [0xc5, 1, ..] | [0xc6, b'S', b'K', b'N' | b'D', ..] => {
             ("a saved sketch", "read it with `show` or `merge`")
         }
         _ => return Ok(()),
