@@ -87,10 +87,10 @@ fn other_containers_are_not_taken_for_text() {
     for (head, phrase) in [
         (&b"\x28\xb5\x2f\xfd"[..], "zstd -dc"),
         (b"PK\x03\x04", "CSV"),
-        // The starts of lz4, of `lz4 -l` and of pzstd.
-        (b"\x04\x22\x4d\x18\x64\x40\xa7\x08\x00\x00\x80", "NUL"),
-        (b"\x02\x21\x4c\x18\x09\x00\x00\x00", "NUL"),
-        (b"\x50\x2a\x4d\x18\x04\x00\x00\x00", "NUL"),
+        // The starts of pzstd and lz4, and all that `lz4 -l` makes of an empty file.
+        (b"\x50\x2a\x4d\x18\x04\x00\x00\x00", "zstd -dc"),
+        (b"\x04\x22\x4d\x18\x64\x40\xa7", "lz4 -dc"),
+        (b"\x02\x21\x4c\x18", "lz4 -dc"),
     ] {
         sketchlet("distinct")
             .input(head)

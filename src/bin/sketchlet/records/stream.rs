@@ -49,11 +49,16 @@ fn peek<'a>(mut input: impl Read + 'a) -> io::Result<(Vec<u8>, Stream<'a>)> {
     Ok((head.clone(), Box::new(Cursor::new(head).chain(input))))
 }
 
-/// These get better advice than a NUL would bring, and a small sketch may not even hold one.
+/// These get better advice than a NUL would bring, and a small file may not even hold one.
 fn refuse_unreadable(head: &[u8]) -> Result<()> {
     let (format, advice) = match head {
         [0x1f, 0x8b, ..] => ("compressed with gzip twice", "pipe it through `gzip -dc`"),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => ("compressed with zstd", "pipe it through `zstd -dc`"),
+        [0x04, 0x22, 0x4d, 0x18, ..] | [0x02, 0x21, 0x4c, 0x18, ..] => {
+            ("compressed with lz4", "pipe it through `lz4 -dc`")
+        }
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50, 0x2a, 0x4d, 0x18, ..] => {
+            ("compressed with zstd", "pipe it through `zstd -dc`")
+        }
         [0xfd, b'7', b'z', b'X', b'Z', ..] => ("compressed with xz", "pipe it through `xz -dc`"),
         [b'B', b'Z', b'h', _, block @ ..] if block == b"1AY&SY" => {
             ("compressed with bzip2", "pipe it through `bzip2 -dc`")
