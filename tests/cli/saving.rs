@@ -299,3 +299,24 @@ fn a_short_file_of_large_empty_sketches_is_refused() {
     merging(5).refused(BAD_DATA, &["over 5 MiB"]);
     assert_eq!(merging(6).number(), 0);
 }
+
+#[test]
+fn each_type_of_listed_key_is_read_back_and_a_tuple_is_refused() {
+    for (key_type, key) in [
+        ("text", "a"),
+        ("uint", "7"),
+        ("int", "-7"),
+        ("ip", "::1"),
+        ("mac", "a4:c1:38:00:12:ff"),
+    ] {
+        // The body's length takes one byte or several.
+        for call in ["top --buckets 1", "top", "spread --of 1"] {
+            let saved = sketchlet(&format!("{call} -f 1 --key-type {key_type} --save -"));
+            let shown = sketchlet("show -").input(saved.input(key).bytes());
+            assert_eq!(shown.text(), format!("1\t{key}\n"));
+        }
+    }
+    let pairs = TopK::<(u8, u8), 1>::new().to_bytes();
+    let showing = sketchlet("show -").input(pairs);
+    showing.refused(BAD_DATA, &["the keys are tuples"]);
+}
