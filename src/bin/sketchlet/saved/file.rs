@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::num::NonZeroUsize;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use sketchlet::Error;
 use sketchlet::interop::Format;
 use sketchlet::wire::Header;
 
 use super::Summary;
 use super::note::{self, Groups, Note};
-use crate::files::Source;
 use crate::key::KeyType;
 use crate::question::Question;
 use crate::sketches::{self, DigestSet, Sketch};
@@ -60,12 +59,7 @@ impl Part {
     }
 }
 
-pub fn load(source: &Source, seed: u64, most_mib: u64) -> Result<Vec<Summary>> {
-    let load = || read(source.open()?, seed, most_mib);
-    load().with_context(|| source.to_string())
-}
-
-fn read(input: impl Read, seed: u64, most_mib: u64) -> Result<Vec<Summary>> {
+pub fn read(input: impl Read, seed: u64, most_mib: u64) -> Result<Vec<Summary>> {
     let bytes = match read_whole(input)? {
         Ok(bytes) => bytes,
         Err(Error::NotASketch) => bail!("this is not a sketch of sketchlet, Redis or DataSketches"),

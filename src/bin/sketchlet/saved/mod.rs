@@ -7,13 +7,14 @@ mod note;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use sketchlet::Error;
 
-pub use file::{is_saved_or_empty, load, to_bytes};
+pub use file::{is_saved_or_empty, read, to_bytes};
 pub use keys::Declared;
 
 use crate::answer::{Kind, Label, Report};
+use crate::files::Source;
 use crate::question::Question;
 use crate::sketches::Sketch;
 
@@ -98,6 +99,11 @@ impl Summary {
         }
         Ok(())
     }
+}
+
+pub fn load(source: &Source, seed: u64, most_mib: u64) -> Result<Vec<Summary>> {
+    let load = || read(source.open()?, seed, most_mib);
+    load().with_context(|| source.to_string())
 }
 
 /// What a file holds, as in "a Top-K of 8 buckets of ip keys, then a Bloom filter of 64 bytes".
