@@ -87,7 +87,6 @@ fn a_weighted_conservative_add_never_undercounts() {
 fn the_error_bound_is_e_times_the_total_over_the_width() {
     let mut sketch = CountMin::<1000, 2, u64>::new();
     sketch.add(1, 1_000_000);
-    assert_eq!(sketch.error_bound(), 2718);
     assert_eq!(
         sketch.bounds(1),
         Bounds {
@@ -97,7 +96,7 @@ fn the_error_bound_is_e_times_the_total_over_the_width() {
     );
     let mut tiny = CountMin::<1, 1, u64>::new();
     tiny.add(1, u64::MAX - 1);
-    assert_eq!(tiny.error_bound(), u64::MAX);
+    assert_eq!(tiny.bounds(1).lower, 0);
 }
 
 #[test]
@@ -270,7 +269,8 @@ mod accuracy {
                 conservative.add_conservative(key, 1);
             }
             for (sketch, outside) in [plain, conservative].iter().zip(&mut outside) {
-                let bound = sketch.error_bound();
+                let bound =
+                    (std::f64::consts::E * sketch.total() as f64) as u64 / sketch.width() as u64;
                 let overcount = |key: usize| u64::from(sketch.estimate(key) - exact[key]);
                 *outside += (0..2000).filter(|&key| overcount(key) > bound).count();
             }

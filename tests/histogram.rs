@@ -199,13 +199,12 @@ fn every_answer_of_a_saturated_histogram_holds_also_in_a_wider_counter() {
 }
 
 #[test]
-fn merging_and_draining_equal_recording_everything() {
-    let (mut low, mut high) = (filled(0..5000), filled(3000..9000));
-    high.drain_into(&mut low).unwrap();
-    assert!(high.is_empty());
+fn merging_equals_recording_everything() {
+    let mut low = filled(0..5000);
+    low.merge(&filled(3000..9000)).unwrap();
     assert_eq!(low, filled((0..5000).chain(3000..9000)));
     assert!(matches!(
-        low.drain_into(&mut Nanos::new()),
+        low.merge(&Nanos::new()),
         Err(Error::SizeMismatch { .. })
     ));
     assert!(matches!(

@@ -64,7 +64,6 @@ proptest! {
             let (hashes, limit) = documented_rule(one_in, index, bytes.len());
             BorrowedBloomFilter::new(&mut bytes, hashes).unwrap().extend(keys);
             assert_eq!((layer.hashes(), layer.as_bytes()), (hashes, &bytes[..]));
-            assert_eq!(layer.fill(), ones(&bytes) as f64 / limit as f64);
             let spare = limit.checked_sub(ones(&bytes)).unwrap();
             assert!(index + 1 == keys_of.len() || spare < hashes as u64);
         }
@@ -175,7 +174,12 @@ fn the_estimate_and_the_rate_follow_from_the_bits_of_each_layer() {
     for layer in filter.layers() {
         let share_set = ones(layer.as_bytes()) as f64 / (8 * layer.as_bytes().len()) as f64;
         passes_none *= 1.0 - share_set.powi(layer.hashes() as i32);
-        assert_ne!(format!("{layer:?}"), "");
+        let shown = format!(
+            "hashes: {}, ones: {} }}",
+            layer.hashes(),
+            ones(layer.as_bytes())
+        );
+        assert!(format!("{layer:?}").ends_with(&shown));
     }
     common::assert_close(filter.false_positive_rate(), 1.0 - passes_none);
     let found = (1000..101_000).filter(|key| filter.contains(key)).count() as f64;

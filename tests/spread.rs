@@ -268,12 +268,8 @@ fn keys_stay_apart_whatever_the_low_bits_of_their_digests() {
 }
 
 #[test]
-fn the_stated_error_is_that_of_one_keys_counter() {
+fn entries_and_buckets_print_their_keys() {
     let sketch = filled([(7, 1)]);
-    assert_eq!(
-        sketch.relative_error(),
-        ExaLogLog::<32>::new().relative_error()
-    );
     assert!(format!("{:?}", sketch.ranked().next()).contains("key: 7"));
     assert_eq!(format!("{:?}", Bucket::<u32, 32>::EMPTY), "[]");
 }

@@ -332,7 +332,16 @@ fn the_stated_length_allows_for_the_longest_varints() {
 #[test]
 fn sketches_of_other_keys_with_the_same_counts_differ() {
     assert_ne!(of::<u8>(&[(1, 5)]), of::<u8>(&[(2, 5)]));
-    assert_ne!(format!("{:?}", Bucket::<u8>::EMPTY), "");
+}
+
+#[test]
+fn a_bucket_prints_the_keys_that_it_lists() {
+    let mut buckets = [Bucket::<u8>::EMPTY];
+    BorrowedTopK::new(&mut buckets).unwrap().add(1, 5).unwrap();
+    assert_eq!(
+        format!("{:?}", buckets[0]),
+        "[Entry { key: 1, lower: 5, upper: 5 }]"
+    );
 }
 
 #[test]

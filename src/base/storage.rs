@@ -41,41 +41,36 @@ pub trait StorageMut: Storage {
     fn cells_mut(&mut self) -> &mut [Self::Cell];
 }
 
-impl<T, const N: usize> Sealed for [T; N] {}
+/// Makes storage of types that give a slice of their cells.
+macro_rules! slices {
+    ($([$($generics:tt)*] $slice:ty, on_heap: $on_heap:literal;)*) => {$(
+        impl<$($generics)*> Sealed for $slice {
+            const ON_HEAP: bool = $on_heap;
+        }
 
-impl<T, const N: usize> Storage for [T; N] {
-    type Cell = T;
+        impl<$($generics)*> Storage for $slice {
+            type Cell = T;
 
-    #[inline(always)]
-    fn cells(&self) -> &[T] {
-        self
-    }
+            #[inline(always)]
+            fn cells(&self) -> &[T] {
+                self
+            }
+        }
+
+        impl<$($generics)*> StorageMut for $slice {
+            #[inline(always)]
+            fn cells_mut(&mut self) -> &mut [T] {
+                self
+            }
+        }
+    )*};
 }
-
-impl<T, const N: usize> StorageMut for [T; N] {
-    #[inline(always)]
-    fn cells_mut(&mut self) -> &mut [T] {
-        self
-    }
+slices! {
+    [T, const N: usize] [T; N], on_heap: false;
+    [T] &mut [T], on_heap: false;
 }
-
-impl<T> Sealed for &mut [T] {}
-
-impl<T> Storage for &mut [T] {
-    type Cell = T;
-
-    #[inline(always)]
-    fn cells(&self) -> &[T] {
-        self
-    }
-}
-
-impl<T> StorageMut for &mut [T] {
-    #[inline(always)]
-    fn cells_mut(&mut self) -> &mut [T] {
-        self
-    }
-}
+#[cfg(feature = "alloc")]
+slices! { [T] Box<[T]>, on_heap: true; }
 
 impl<T> Sealed for &[T] {}
 
@@ -84,29 +79,6 @@ impl<T> Storage for &[T] {
 
     #[inline(always)]
     fn cells(&self) -> &[T] {
-        self
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl<T> Sealed for Box<[T]> {
-    const ON_HEAP: bool = true;
-}
-
-#[cfg(feature = "alloc")]
-impl<T> Storage for Box<[T]> {
-    type Cell = T;
-
-    #[inline(always)]
-    fn cells(&self) -> &[T] {
-        self
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl<T> StorageMut for Box<[T]> {
-    #[inline(always)]
-    fn cells_mut(&mut self) -> &mut [T] {
         self
     }
 }

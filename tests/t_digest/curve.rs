@@ -44,7 +44,6 @@ fn a_trim_within_a_hair_of_the_end_keeps_the_last_value() {
 fn the_slots_stay_in_use_and_centroids_shrink_towards_the_tails() {
     let digest = filled::<255>(&log_normal(1, 20_000));
     assert!(digest.centroids().len() >= 150);
-    assert_ne!(format!("{:?}", digest.centroids().next().unwrap()), "");
     let mut below = 0.0;
     for weight in digest.centroids().map(|centroid| centroid.weight() as f64) {
         let q = (below + weight / 2.0) / 20_000.0;
@@ -66,4 +65,13 @@ fn a_trim_takes_whole_centroids_at_their_means_and_parts_from_the_curve() {
     assert_close(between_ranks(2, 11), 20.0);
     assert_close(between_ranks(8, 10), 25.0);
     assert_close(between_ranks(2, 13), (10.0 * 20.0 + 2.0 * 32.0) / 12.0);
+}
+
+#[test]
+fn a_centroid_prints_its_weight_apart_from_its_exactness() {
+    let centroid = filled::<255>(&[2.5]).centroids().next().unwrap();
+    assert_eq!(
+        format!("{centroid:?}"),
+        "Centroid { mean: 2.5, weight: 1, is_exact: true }"
+    );
 }

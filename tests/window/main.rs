@@ -88,13 +88,26 @@ fn check_against_model<T: Tick>(
 }
 
 #[test]
+fn a_window_and_its_view_print_their_span() {
+    let mut window = Window::<HyperLogLog<32>, 2, 10, u32>::new();
+    window.at(3).unwrap().insert(1);
+    window.at(14).unwrap().insert(2);
+    let span = "Span { first: 3, last: 14 }";
+    assert_eq!(
+        format!("{window:?}"),
+        format!("Window {{ panes: 2, pane_ticks: 10, span: Some({span}) }}")
+    );
+    assert_eq!(
+        format!("{:?}", window.view(14)),
+        format!("View {{ span: {span}, panes: 2 }}")
+    );
+}
+
+#[test]
 fn windows_differ_by_a_pane_or_by_the_clock() {
     let with = |tick: u32, key: u8| {
         let mut window = Window::<HyperLogLog<32>, 2, 10, u32>::new();
         window.at(tick).unwrap().insert(key);
-        assert!(
-            !format!("{window:?}").is_empty() && !format!("{:?}", window.view(tick)).is_empty()
-        );
         window
     };
     assert_eq!(with(1, 1), with(1, 1));

@@ -1,11 +1,9 @@
 //! The three forms, and how each is built.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
 use super::ExaLogLogIn;
 use super::size::{FEWEST_INLINE_EXA_REGISTERS, MAX_EXA_REGISTERS, MIN_EXA_REGISTERS};
 use crate::base::error::{Error, Result, ensure};
+use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 
 /// An ExaLogLog of `REGISTERS` four-byte registers, inline. The methods are on [`ExaLogLogIn`].
@@ -23,7 +21,7 @@ pub type BorrowedExaLogLog<'a, H = Standard> = ExaLogLogIn<&'a mut [u32], H>;
 
 /// An ExaLogLog on the heap, sized at run time. The methods are on [`ExaLogLogIn`].
 #[cfg(feature = "alloc")]
-pub type HeapExaLogLog<H = Standard> = ExaLogLogIn<Box<[u32]>, H>;
+pub type HeapExaLogLog<H = Standard> = ExaLogLogIn<alloc::boxed::Box<[u32]>, H>;
 
 const fn is_valid(registers: usize) -> bool {
     registers.is_power_of_two() && matches!(registers, MIN_EXA_REGISTERS..=MAX_EXA_REGISTERS)
@@ -45,17 +43,20 @@ pub(crate) fn check_size(registers: usize) -> Result<()> {
     )
 }
 
-impl<const REGISTERS: usize, H: NativeScheme + ConstScheme> ExaLogLog<REGISTERS, H> {
-    /// An empty sketch.
-    pub const fn new() -> Self {
-        Self::with_scheme(H::VALUE)
-    }
-}
+constructors! {
+    inline[const REGISTERS: usize, H: NativeScheme + ConstScheme] ExaLogLog<REGISTERS, H>;
 
-impl<const REGISTERS: usize, H: NativeScheme + ConstScheme> Default for ExaLogLog<REGISTERS, H> {
-    fn default() -> Self {
-        Self::new()
-    }
+    /// An empty sketch in `registers`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is a power of two from 4 to 262,144.
+    borrowed['a] BorrowedExaLogLog<'a>, new(registers: &'a mut [u32]);
+
+    /// An empty sketch with this many registers.
+    ///
+    /// # Errors
+    /// Unless `registers` is a power of two from 4 to 262,144, and there is memory for them.
+    heap[] HeapExaLogLog, new(registers: usize);
 }
 
 impl<const REGISTERS: usize, H: NativeScheme> ExaLogLog<REGISTERS, H> {
@@ -69,33 +70,12 @@ impl<const REGISTERS: usize, H: NativeScheme> ExaLogLog<REGISTERS, H> {
     }
 }
 
-impl<'a> BorrowedExaLogLog<'a> {
-    /// An empty sketch in `registers`, which it clears.
-    ///
-    /// # Errors
-    /// Unless their number is a power of two from 4 to 262,144.
-    pub fn new(registers: &'a mut [u32]) -> Result<Self> {
-        Self::with_scheme(registers, Standard)
-    }
-}
-
 impl<'a, H: NativeScheme> BorrowedExaLogLog<'a, H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(registers: &'a mut [u32], scheme: H) -> Result<Self> {
         check_size(registers.len())?;
         registers.fill(0);
         Ok(Self { registers, scheme })
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl HeapExaLogLog {
-    /// An empty sketch with this many registers.
-    ///
-    /// # Errors
-    /// Unless `registers` is a power of two from 4 to 262,144, and there is memory for them.
-    pub fn new(registers: usize) -> Result<Self> {
-        Self::with_scheme(registers, Standard)
     }
 }
 

@@ -7,6 +7,7 @@ use crate::base::bounds::{Bounds, Confidence};
 use crate::base::error::Result;
 use crate::hash::NativeScheme;
 use crate::storage::Storage;
+use crate::window::{Tick, View};
 
 /// The most likely count is too high by this over the register count, to first order. With the
 /// terms of [`EXA_ERROR_FACTOR`], it is `ln(b) (1 + 2x) zeta(3, 1 + x) / zeta(2, 1 + x)^2`.
@@ -53,6 +54,19 @@ impl<S: Storage<Cell = u32>, H: NativeScheme> ExaLogLogIn<S, H> {
             theirs.copied().fold(own, union)
         });
         Ok(Tally::of(merged).estimate())
+    }
+}
+
+impl<S: Storage<Cell = u32>, H: NativeScheme, T: Tick> View<'_, ExaLogLogIn<S, H>, T> {
+    /// The number of distinct keys, as the merged ExaLogLog would give it.
+    ///
+    /// # Errors
+    /// If a pane has been replaced with a sketch of another size or seed.
+    pub fn estimate(&self) -> Result<u64> {
+        let mut panes = self.iter();
+        panes
+            .next()
+            .map_or(Ok(0), |newest| newest.estimate_union(panes))
     }
 }
 

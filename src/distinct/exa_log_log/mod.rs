@@ -8,7 +8,5 @@ pub(crate) mod register;
 pub(crate) mod size;
 pub(crate) mod sketch;
 
-#[cfg(feature = "alloc")]
-pub use construct::HeapExaLogLog;
-pub use construct::{BorrowedExaLogLog, ExaLogLog};
+pub use construct::*;
 pub use sketch::ExaLogLogIn;

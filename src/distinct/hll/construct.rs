@@ -1,11 +1,9 @@
 //! The three forms, and how each is built.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
 use super::size::{MAX_REGISTERS, MIN_REGISTERS};
 use super::{HyperLogLogIn, RegisterScheme};
 use crate::base::error::{Error, Result, ensure};
+use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, Standard};
 
 /// A HyperLogLog of `REGISTERS` bytes, inline. The methods are on [`HyperLogLogIn`].
@@ -23,7 +21,7 @@ pub type BorrowedHyperLogLog<'a, H = Standard> = HyperLogLogIn<&'a mut [u8], H>;
 
 /// A HyperLogLog on the heap, sized at run time. The methods are on [`HyperLogLogIn`].
 #[cfg(feature = "alloc")]
-pub type HeapHyperLogLog<H = Standard> = HyperLogLogIn<Box<[u8]>, H>;
+pub type HeapHyperLogLog<H = Standard> = HyperLogLogIn<alloc::boxed::Box<[u8]>, H>;
 
 const fn suits_scheme<H: RegisterScheme>(registers: usize) -> bool {
     !matches!(H::ONLY_REGISTERS, Some(only) if only != registers)
@@ -54,19 +52,20 @@ pub(crate) fn check_size<H: RegisterScheme>(registers: usize) -> Result<()> {
     )
 }
 
-impl<const REGISTERS: usize, H: RegisterScheme + ConstScheme> HyperLogLog<REGISTERS, H> {
-    /// An empty sketch.
-    pub const fn new() -> Self {
-        Self::with_scheme(H::VALUE)
-    }
-}
+constructors! {
+    inline[const REGISTERS: usize, H: RegisterScheme + ConstScheme] HyperLogLog<REGISTERS, H>;
 
-impl<const REGISTERS: usize, H: RegisterScheme + ConstScheme> Default
-    for HyperLogLog<REGISTERS, H>
-{
-    fn default() -> Self {
-        Self::new()
-    }
+    /// An empty sketch in `registers`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is a power of two from 16 to 2,097,152.
+    borrowed['a] BorrowedHyperLogLog<'a>, new(registers: &'a mut [u8]);
+
+    /// An empty sketch with this many registers.
+    ///
+    /// # Errors
+    /// Unless `registers` is a power of two from 16 to 2,097,152, and there is memory for them.
+    heap[] HeapHyperLogLog, new(registers: usize);
 }
 
 impl<const REGISTERS: usize, H: RegisterScheme> HyperLogLog<REGISTERS, H> {
@@ -80,33 +79,12 @@ impl<const REGISTERS: usize, H: RegisterScheme> HyperLogLog<REGISTERS, H> {
     }
 }
 
-impl<'a> BorrowedHyperLogLog<'a> {
-    /// An empty sketch in `registers`, which it clears.
-    ///
-    /// # Errors
-    /// Unless their number is a power of two from 16 to 2,097,152.
-    pub fn new(registers: &'a mut [u8]) -> Result<Self> {
-        Self::with_scheme(registers, Standard)
-    }
-}
-
 impl<'a, H: RegisterScheme> BorrowedHyperLogLog<'a, H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(registers: &'a mut [u8], scheme: H) -> Result<Self> {
         check_size::<H>(registers.len())?;
         registers.fill(0);
         Ok(Self { registers, scheme })
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl HeapHyperLogLog {
-    /// An empty sketch with this many registers.
-    ///
-    /// # Errors
-    /// Unless `registers` is a power of two from 16 to 2,097,152, and there is memory for them.
-    pub fn new(registers: usize) -> Result<Self> {
-        Self::with_scheme(registers, Standard)
     }
 }
 

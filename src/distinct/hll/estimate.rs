@@ -9,6 +9,7 @@ use crate::base::bounds::{Bounds, Confidence};
 use crate::base::error::Result;
 use crate::base::simd::{self, Isa, registers::WINDOW};
 use crate::storage::Storage;
+use crate::window::{Tick, View};
 
 /// The registers that a union holds on the stack at a time.
 const UNION_CHUNK: usize = if simd::AVAILABLE { 2048 } else { 128 };
@@ -87,6 +88,19 @@ impl<S: Storage<Cell = u8>, H: RegisterScheme> HyperLogLogIn<S, H> {
             |isa| tally.scan(isa, self.registers()),
         );
         tally
+    }
+}
+
+impl<S: Storage<Cell = u8>, H: RegisterScheme, T: Tick> View<'_, HyperLogLogIn<S, H>, T> {
+    /// The number of distinct keys, as the merged HyperLogLog would give it.
+    ///
+    /// # Errors
+    /// If a pane has been replaced with a sketch of another size or seed.
+    pub fn estimate(&self) -> Result<u64> {
+        let mut panes = self.iter();
+        panes
+            .next()
+            .map_or(Ok(0), |newest| newest.estimate_union(panes))
     }
 }
 

@@ -8,8 +8,6 @@ pub(crate) mod placement;
 pub(crate) mod size;
 mod sketch;
 
-#[cfg(feature = "alloc")]
-pub use construct::HeapHyperLogLog;
-pub use construct::{BorrowedHyperLogLog, HyperLogLog};
+pub use construct::*;
 pub use placement::RegisterScheme;
 pub use sketch::HyperLogLogIn;

@@ -1,8 +1,5 @@
 //! The three forms, and how each is built.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
 use super::BitmapIn;
 use super::layout::{assert_inline_size, check_size};
 use crate::base::error::Result;
@@ -23,7 +20,7 @@ pub type BorrowedBitmap<'a> = BitmapIn<&'a mut [u8]>;
 
 /// A bitmap on the heap, sized at run time. The methods are on [`BitmapIn`].
 #[cfg(feature = "alloc")]
-pub type HeapBitmap = BitmapIn<Box<[u8]>>;
+pub type HeapBitmap = BitmapIn<alloc::boxed::Box<[u8]>>;
 
 impl<S: Storage<Cell = u8>> BitmapIn<S> {
     /// The bitmap that `bytes` already are, without a copy. Over a `&[u8]` it is read-only.

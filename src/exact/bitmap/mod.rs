@@ -9,8 +9,6 @@ mod scan;
 pub(crate) mod size;
 mod sketch;
 
-#[cfg(feature = "alloc")]
-pub use construct::HeapBitmap;
-pub use construct::{Bitmap, BorrowedBitmap};
+pub use construct::*;
 pub use field::{Field, Overflow};
 pub use sketch::BitmapIn;

@@ -6,6 +6,7 @@ use super::layout::{PAST_CAPACITY, locate};
 use crate::base::error::{Error, Result};
 use crate::base::simd;
 use crate::storage::{Storage, StorageMut};
+use crate::window::{Tick, View};
 
 /// An exact set of the numbers below its capacity, at one bit each. Use it through
 /// [`Bitmap`](super::Bitmap) or the other aliases.
@@ -60,6 +61,13 @@ impl<S: Storage<Cell = u8>> BitmapIn<S> {
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {
         self.bytes.cells()
+    }
+}
+
+impl<S: Storage<Cell = u8>, T: Tick> View<'_, BitmapIn<S>, T> {
+    /// Whether the bit at `offset` is set in any pane. One past the capacity never is.
+    pub fn contains(&self, offset: u64) -> bool {
+        self.iter().any(|pane| pane.get(offset) == Ok(true))
     }
 }
 

@@ -1,13 +1,11 @@
 //! The three forms, and how each is built.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
 use super::members::Members;
 use super::size::MAX_GEO_CAPACITY;
 use super::tree::Tree;
 use super::{GeoIndexIn, Node};
 use crate::base::error::{Error, Result, ensure};
+use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::stored_key::StoredKey;
 
@@ -26,7 +24,7 @@ pub type BorrowedGeoIndex<'a, K, H = Standard> = GeoIndexIn<&'a mut [Node<K>], H
 
 /// A geo index on the heap, sized at run time. The methods are on [`GeoIndexIn`].
 #[cfg(feature = "alloc")]
-pub type HeapGeoIndex<K, H = Standard> = GeoIndexIn<Box<[Node<K>]>, H>;
+pub type HeapGeoIndex<K, H = Standard> = GeoIndexIn<alloc::boxed::Box<[Node<K>]>, H>;
 
 const fn is_valid(capacity: usize) -> bool {
     matches!(capacity, 1..=MAX_GEO_CAPACITY)
@@ -50,19 +48,21 @@ impl<S, H> GeoIndexIn<S, H> {
     }
 }
 
-impl<K: StoredKey, const CAPACITY: usize, H: NativeScheme + ConstScheme> GeoIndex<K, CAPACITY, H> {
-    /// An empty index.
-    pub const fn new() -> Self {
-        Self::with_scheme(H::VALUE)
-    }
-}
+constructors! {
+    inline[K: StoredKey, const CAPACITY: usize, H: NativeScheme + ConstScheme]
+        GeoIndex<K, CAPACITY, H>;
 
-impl<K: StoredKey, const CAPACITY: usize, H: NativeScheme + ConstScheme> Default
-    for GeoIndex<K, CAPACITY, H>
-{
-    fn default() -> Self {
-        Self::new()
-    }
+    /// An empty index in `nodes`, which it clears. Each has room for one member.
+    ///
+    /// # Errors
+    /// Unless their number is from 1 to 2^28 - 1.
+    borrowed['a, K: StoredKey] BorrowedGeoIndex<'a, K>, new(nodes: &'a mut [Node<K>]);
+
+    /// An empty index with room for `capacity` members.
+    ///
+    /// # Errors
+    /// Unless `capacity` is from 1 to 2^28 - 1, and there is memory for it.
+    heap[K: StoredKey] HeapGeoIndex<K>, new(capacity: usize);
 }
 
 impl<K: StoredKey, const CAPACITY: usize, H: NativeScheme> GeoIndex<K, CAPACITY, H> {
@@ -79,33 +79,12 @@ impl<K: StoredKey, const CAPACITY: usize, H: NativeScheme> GeoIndex<K, CAPACITY,
     }
 }
 
-impl<'a, K: StoredKey> BorrowedGeoIndex<'a, K> {
-    /// An empty index in `nodes`, which it clears. Each has room for one member.
-    ///
-    /// # Errors
-    /// Unless their number is from 1 to 2^28 - 1.
-    pub fn new(nodes: &'a mut [Node<K>]) -> Result<Self> {
-        Self::with_scheme(nodes, Standard)
-    }
-}
-
 impl<'a, K: StoredKey, H: NativeScheme> BorrowedGeoIndex<'a, K, H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(nodes: &'a mut [Node<K>], scheme: H) -> Result<Self> {
         check_size(nodes.len())?;
         nodes.fill_with(|| Node::EMPTY);
         Ok(Self::in_empty(nodes, scheme))
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl<K: StoredKey> HeapGeoIndex<K> {
-    /// An empty index with room for `capacity` members.
-    ///
-    /// # Errors
-    /// Unless `capacity` is from 1 to 2^28 - 1, and there is memory for it.
-    pub fn new(capacity: usize) -> Result<Self> {
-        Self::with_scheme(capacity, Standard)
     }
 }
 

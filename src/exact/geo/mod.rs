@@ -14,9 +14,7 @@ mod sketch;
 mod tree;
 
 pub use area::Area;
-#[cfg(feature = "alloc")]
-pub use construct::HeapGeoIndex;
-pub use construct::{BorrowedGeoIndex, GeoIndex};
+pub use construct::*;
 pub use distance::Distance;
 pub use geohash::Geohash;
 pub use node::Node;

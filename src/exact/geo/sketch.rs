@@ -83,11 +83,6 @@ impl<K: StoredKey, S: Storage<Cell = Node<K>>, H: NativeScheme> GeoIndexIn<S, H>
         self.nodes.cells().len()
     }
 
-    /// The hash scheme, which serves only to look members up.
-    pub fn scheme(&self) -> &H {
-        &self.scheme
-    }
-
     fn find(&self, member: K::Ref<'_>) -> Link {
         let tag = tag_of::<K>(member, &self.scheme);
         members::find(self.nodes.cells(), tag, |held| held.holds(member))

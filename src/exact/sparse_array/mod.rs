@@ -8,9 +8,7 @@ mod ring;
 mod sketch;
 mod value;
 
-#[cfg(feature = "alloc")]
-pub use construct::HeapSparseArray;
-pub use construct::{BorrowedSparseArray, SparseArray};
+pub use construct::*;
 pub use layout::Slot;
 pub use sketch::SparseArrayIn;
 pub use value::{Number, Value};

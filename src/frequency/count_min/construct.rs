@@ -1,12 +1,10 @@
 //! The three forms, and how each is built.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
 use super::CountMinIn;
 use super::layout::Layout;
 use crate::base::counter::Counter;
 use crate::base::error::Result;
+use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::storage::{InlineGrid, SizedGrid};
 
@@ -27,23 +25,23 @@ pub type BorrowedCountMin<'a, C = u32, H = Standard> = CountMinIn<SizedGrid<&'a 
 
 /// A Count-Min sketch on the heap, sized at run time. The methods are on [`CountMinIn`].
 #[cfg(feature = "alloc")]
-pub type HeapCountMin<C = u32, H = Standard> = CountMinIn<SizedGrid<Box<[C]>>, H>;
+pub type HeapCountMin<C = u32, H = Standard> = CountMinIn<SizedGrid<alloc::boxed::Box<[C]>>, H>;
 
-impl<const WIDTH: usize, const DEPTH: usize, C: Counter, H: NativeScheme + ConstScheme>
-    CountMin<WIDTH, DEPTH, C, H>
-{
-    /// An empty sketch.
-    pub const fn new() -> Self {
-        Self::with_scheme(H::VALUE)
-    }
-}
+constructors! {
+    inline[const WIDTH: usize, const DEPTH: usize, C: Counter, H: NativeScheme + ConstScheme]
+        CountMin<WIDTH, DEPTH, C, H>;
 
-impl<const WIDTH: usize, const DEPTH: usize, C: Counter, H: NativeScheme + ConstScheme> Default
-    for CountMin<WIDTH, DEPTH, C, H>
-{
-    fn default() -> Self {
-        Self::new()
-    }
+    /// An empty sketch in `counters`, which it clears and divides into `depth` rows.
+    ///
+    /// # Errors
+    /// Unless that gives 1 to 32 equal rows of 1 to 2^28 counters.
+    borrowed['a, C: Counter] BorrowedCountMin<'a, C>, new(counters: &'a mut [C], depth: usize);
+
+    /// An empty sketch of `depth` rows of `width` counters.
+    ///
+    /// # Errors
+    /// Unless `width` is from 1 to 2^28, `depth` is from 1 to 32, and there is memory for them.
+    heap[C: Counter] HeapCountMin<C>, new(width: usize, depth: usize);
 }
 
 impl<const WIDTH: usize, const DEPTH: usize, C: Counter, H: NativeScheme>
@@ -59,16 +57,6 @@ impl<const WIDTH: usize, const DEPTH: usize, C: Counter, H: NativeScheme>
     }
 }
 
-impl<'a, C: Counter> BorrowedCountMin<'a, C> {
-    /// An empty sketch in `counters`, which it clears and divides into `depth` rows.
-    ///
-    /// # Errors
-    /// Unless that gives 1 to 32 equal rows of 1 to 2^28 counters.
-    pub fn new(counters: &'a mut [C], depth: usize) -> Result<Self> {
-        Self::with_scheme(counters, depth, Standard)
-    }
-}
-
 impl<'a, C: Counter, H: NativeScheme> BorrowedCountMin<'a, C, H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(counters: &'a mut [C], depth: usize, scheme: H) -> Result<Self> {
@@ -76,17 +64,6 @@ impl<'a, C: Counter, H: NativeScheme> BorrowedCountMin<'a, C, H> {
         bytemuck::fill_zeroes(counters);
         let grid = layout.grid(counters);
         Ok(Self { grid, scheme })
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl<C: Counter> HeapCountMin<C> {
-    /// An empty sketch of `depth` rows of `width` counters.
-    ///
-    /// # Errors
-    /// Unless `width` is from 1 to 2^28, `depth` is from 1 to 32, and there is memory for them.
-    pub fn new(width: usize, depth: usize) -> Result<Self> {
-        Self::with_scheme(width, depth, Standard)
     }
 }
 

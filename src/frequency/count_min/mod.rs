@@ -7,7 +7,5 @@ pub(crate) mod layout;
 pub(crate) mod size;
 mod sketch;
 
-#[cfg(feature = "alloc")]
-pub use construct::HeapCountMin;
-pub use construct::{BorrowedCountMin, CountMin};
+pub use construct::*;
 pub use sketch::CountMinIn;

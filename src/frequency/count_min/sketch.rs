@@ -11,6 +11,7 @@ use crate::base::simd;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::key::Key;
 use crate::storage::{Grid, StorageMut};
+use crate::window::{Tick, View};
 
 /// Estimates each key's total weight in `width x depth` counters. Use it through
 /// [`CountMin`](super::CountMin) or the other aliases.
@@ -56,7 +57,7 @@ impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme> CountMinIn<S, H> {
     }
 
     /// The range of `key`'s true weight. The upper bound always holds; the lower one fails with a
-    /// probability of at most `e^-depth`. It scans the counters, as [`error_bound`](Self::error_bound) does.
+    /// probability of at most `e^-depth`. It scans the counters, as [`total`](Self::total) does.
     ///
     /// If all of the key's counters are saturated, the range is from 0 to `u64::MAX`: they may have
     /// been halved since, or have saturated in a narrower type before they were decoded.
@@ -71,7 +72,7 @@ impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme> CountMinIn<S, H> {
 
     /// The overcount that an estimate exceeds with a probability of at most `e^-depth`:
     /// `e / width` times the [`total`](Self::total), in whole counts.
-    pub fn error_bound(&self) -> u64 {
+    fn error_bound(&self) -> u64 {
         // 87/32 is just above e, and keeps floats out of firmware.
         let bound = (u128::from(self.total()) * 87) >> 5;
         let width = u128::from(self.layout().width.max(1));
@@ -132,6 +133,34 @@ impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme> CountMinIn<S, H> {
     pub(crate) fn check_compatible(&self, layout: Layout, scheme: &H) -> Result<()> {
         ensure(self.scheme == *scheme, Error::SeedMismatch)?;
         self.layout().ensure_same(layout)
+    }
+}
+
+impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme, T: Tick> View<'_, CountMinIn<S, H>, T> {
+    /// At least the weight that `key` has been given, as the merged Count-Min would give it. It
+    /// reads one counter a row in each pane.
+    pub fn estimate(&self, key: impl Key<H>) -> C {
+        let Some(newest) = self.iter().next() else {
+            return C::ZERO;
+        };
+        let (layout, scheme) = (newest.layout(), newest.scheme());
+        let mut panes = self.iter();
+        if panes.any(|pane| pane.check_compatible(layout, scheme).is_err()) {
+            // A pane was replaced, so cells do not line up. The panes' own estimates still add up.
+            let estimates = self.iter().map(|pane| pane.estimate(&key));
+            return estimates.fold(C::ZERO, C::plus);
+        }
+        let mut least = C::MAX;
+        layout.for_each_cell(key.digest(scheme).bits(), |cell| {
+            let counts = self.iter().filter_map(|pane| pane.counters().get(cell));
+            least = counts.copied().fold(C::ZERO, C::plus).min(least);
+        });
+        least
+    }
+
+    /// The weight that the panes hold. It scans them.
+    pub fn total(&self) -> u64 {
+        self.sum(CountMinIn::total)
     }
 }
 

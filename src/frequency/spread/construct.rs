@@ -1,11 +1,9 @@
 //! The three forms, and how each is built.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
 use super::size::MAX_SPREAD_BUCKETS;
 use super::{Bucket, SpreadIn};
 use crate::base::error::{Error, Result, ensure};
+use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::stored_key::StoredKey;
 
@@ -33,7 +31,7 @@ pub type BorrowedSpread<'a, K, const REGISTERS: usize = 64, H = Standard> =
 /// [`SpreadIn`].
 #[cfg(feature = "alloc")]
 pub type HeapSpread<K, const REGISTERS: usize = 64, H = Standard> =
-    SpreadIn<Box<[Bucket<K, REGISTERS>]>, H>;
+    SpreadIn<alloc::boxed::Box<[Bucket<K, REGISTERS>]>, H>;
 
 pub(super) const fn check_size(buckets: usize) -> Result<()> {
     ensure(
@@ -42,21 +40,22 @@ pub(super) const fn check_size(buckets: usize) -> Result<()> {
     )
 }
 
-impl<K: StoredKey, const BUCKETS: usize, const REGISTERS: usize, H: NativeScheme + ConstScheme>
-    Spread<K, BUCKETS, REGISTERS, H>
-{
-    /// An empty sketch.
-    pub const fn new() -> Self {
-        Self::with_scheme(H::VALUE)
-    }
-}
+constructors! {
+    inline[K: StoredKey, const BUCKETS: usize, const REGISTERS: usize, H: NativeScheme + ConstScheme]
+        Spread<K, BUCKETS, REGISTERS, H>;
 
-impl<K: StoredKey, const BUCKETS: usize, const REGISTERS: usize, H: NativeScheme + ConstScheme>
-    Default for Spread<K, BUCKETS, REGISTERS, H>
-{
-    fn default() -> Self {
-        Self::new()
-    }
+    /// An empty sketch in `buckets`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is from 1 to 65,536.
+    borrowed['a, K: StoredKey, const REGISTERS: usize] BorrowedSpread<'a, K, REGISTERS>,
+        new(buckets: &'a mut [Bucket<K, REGISTERS>]);
+
+    /// An empty sketch of this many buckets of eight keys.
+    ///
+    /// # Errors
+    /// Unless `buckets` is from 1 to 65,536, and there is memory for them.
+    heap[K: StoredKey, const REGISTERS: usize] HeapSpread<K, REGISTERS>, new(buckets: usize);
 }
 
 impl<K: StoredKey, const BUCKETS: usize, const REGISTERS: usize, H: NativeScheme>
@@ -78,16 +77,6 @@ impl<K: StoredKey, const BUCKETS: usize, const REGISTERS: usize, H: NativeScheme
     }
 }
 
-impl<'a, K: StoredKey, const REGISTERS: usize> BorrowedSpread<'a, K, REGISTERS> {
-    /// An empty sketch in `buckets`, which it clears.
-    ///
-    /// # Errors
-    /// Unless their number is from 1 to 65,536.
-    pub fn new(buckets: &'a mut [Bucket<K, REGISTERS>]) -> Result<Self> {
-        Self::with_scheme(buckets, Standard)
-    }
-}
-
 impl<'a, K: StoredKey, const REGISTERS: usize, H: NativeScheme>
     BorrowedSpread<'a, K, REGISTERS, H>
 {
@@ -96,17 +85,6 @@ impl<'a, K: StoredKey, const REGISTERS: usize, H: NativeScheme>
         check_size(buckets.len())?;
         buckets.iter_mut().for_each(Bucket::clear);
         Ok(Self { buckets, scheme })
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl<K: StoredKey, const REGISTERS: usize> HeapSpread<K, REGISTERS> {
-    /// An empty sketch of this many buckets of eight keys.
-    ///
-    /// # Errors
-    /// Unless `buckets` is from 1 to 65,536, and there is memory for them.
-    pub fn new(buckets: usize) -> Result<Self> {
-        Self::with_scheme(buckets, Standard)
     }
 }
 

@@ -10,8 +10,6 @@ pub(crate) mod size;
 mod sketch;
 
 pub use bucket::Bucket;
-#[cfg(feature = "alloc")]
-pub use construct::HeapSpread;
-pub use construct::{BorrowedSpread, Spread};
+pub use construct::*;
 pub use ranking::Entry;
 pub use sketch::SpreadIn;

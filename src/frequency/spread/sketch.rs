@@ -7,7 +7,6 @@ use super::pool::{self, Pool, claim_of, most_pairs};
 use crate::base::bounds::{Bounds, Confidence};
 use crate::base::error::{Error, Result, ensure};
 use crate::base::math::{reduce, upper_half};
-use crate::exa_log_log::estimate::relative_error;
 use crate::hash::{NativeScheme, Standard};
 use crate::keys::key::Key;
 use crate::keys::stored_key::StoredKey;
@@ -88,11 +87,6 @@ impl<K: StoredKey, const REGISTERS: usize, S: Storage<Cell = Bucket<K, REGISTERS
             most_pairs(cell.copied().unwrap_or(pool::EMPTY), confidence)
         };
         self.buckets.cells().iter().map(strongest).fold(0, u64::max)
-    }
-
-    /// The standard error of a large estimate as a share of the partners that it saw.
-    pub fn relative_error(&self) -> f64 {
-        relative_error(REGISTERS)
     }
 
     /// Whether no pair has been inserted.

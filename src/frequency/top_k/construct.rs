@@ -1,12 +1,10 @@
 //! The three forms, and how each is built.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
 use super::size::MAX_TOP_K_BUCKETS;
 use super::{Bucket, TopKIn};
 use crate::base::counter::Counter;
 use crate::base::error::{Error, Result, ensure};
+use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::stored_key::StoredKey;
 
@@ -25,7 +23,7 @@ pub type BorrowedTopK<'a, K, C = u32, H = Standard> = TopKIn<&'a mut [Bucket<K, 
 
 /// A Top-K sketch on the heap, sized at run time. The methods are on [`TopKIn`].
 #[cfg(feature = "alloc")]
-pub type HeapTopK<K, C = u32, H = Standard> = TopKIn<Box<[Bucket<K, C>]>, H>;
+pub type HeapTopK<K, C = u32, H = Standard> = TopKIn<alloc::boxed::Box<[Bucket<K, C>]>, H>;
 
 const fn is_valid(buckets: usize) -> bool {
     matches!(buckets, 1..=MAX_TOP_K_BUCKETS)
@@ -38,21 +36,22 @@ pub(super) fn check_size(buckets: usize) -> Result<()> {
     )
 }
 
-impl<K: StoredKey, const BUCKETS: usize, C: Counter, H: NativeScheme + ConstScheme>
-    TopK<K, BUCKETS, C, H>
-{
-    /// An empty sketch.
-    pub const fn new() -> Self {
-        Self::with_scheme(H::VALUE)
-    }
-}
+constructors! {
+    inline[K: StoredKey, const BUCKETS: usize, C: Counter, H: NativeScheme + ConstScheme]
+        TopK<K, BUCKETS, C, H>;
 
-impl<K: StoredKey, const BUCKETS: usize, C: Counter, H: NativeScheme + ConstScheme> Default
-    for TopK<K, BUCKETS, C, H>
-{
-    fn default() -> Self {
-        Self::new()
-    }
+    /// An empty sketch in `buckets`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is from 1 to 2^24.
+    borrowed['a, K: StoredKey, C: Counter] BorrowedTopK<'a, K, C>,
+        new(buckets: &'a mut [Bucket<K, C>]);
+
+    /// An empty sketch of this many buckets of eight keys.
+    ///
+    /// # Errors
+    /// Unless `buckets` is from 1 to 2^24, and there is memory for them.
+    heap[K: StoredKey, C: Counter] HeapTopK<K, C>, new(buckets: usize);
 }
 
 impl<K: StoredKey, const BUCKETS: usize, C: Counter, H: NativeScheme> TopK<K, BUCKETS, C, H> {
@@ -72,16 +71,6 @@ impl<K: StoredKey, const BUCKETS: usize, C: Counter, H: NativeScheme> TopK<K, BU
     }
 }
 
-impl<'a, K: StoredKey, C: Counter> BorrowedTopK<'a, K, C> {
-    /// An empty sketch in `buckets`, which it clears.
-    ///
-    /// # Errors
-    /// Unless their number is from 1 to 2^24.
-    pub fn new(buckets: &'a mut [Bucket<K, C>]) -> Result<Self> {
-        Self::with_scheme(buckets, Standard)
-    }
-}
-
 impl<'a, K: StoredKey, C: Counter, H: NativeScheme> BorrowedTopK<'a, K, C, H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(buckets: &'a mut [Bucket<K, C>], scheme: H) -> Result<Self> {
@@ -89,17 +78,6 @@ impl<'a, K: StoredKey, C: Counter, H: NativeScheme> BorrowedTopK<'a, K, C, H> {
         let mut sketch = Self { buckets, scheme };
         sketch.clear();
         Ok(sketch)
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl<K: StoredKey, C: Counter> HeapTopK<K, C> {
-    /// An empty sketch of this many buckets of eight keys.
-    ///
-    /// # Errors
-    /// Unless `buckets` is from 1 to 2^24, and there is memory for them.
-    pub fn new(buckets: usize) -> Result<Self> {
-        Self::with_scheme(buckets, Standard)
     }
 }
 

@@ -9,8 +9,6 @@ pub(crate) mod size;
 mod sketch;
 
 pub use bucket::Bucket;
-#[cfg(feature = "alloc")]
-pub use construct::HeapTopK;
-pub use construct::{BorrowedTopK, TopK};
+pub use construct::*;
 pub use ranking::Entry;
 pub use sketch::TopKIn;

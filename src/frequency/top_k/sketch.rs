@@ -10,6 +10,7 @@ use crate::base::math::{reduce, upper_half};
 use crate::hash::{NativeScheme, Standard};
 use crate::keys::stored_key::StoredKey;
 use crate::storage::{Storage, StorageMut};
+use crate::window::{Tick, View};
 
 /// Lists the heaviest keys of a stream, each with bounds on its weight that always hold. Use it
 /// through [`TopK`](super::TopK) or the other aliases.
@@ -100,6 +101,21 @@ impl<K: StoredKey, C: Counter, S: Storage<Cell = Bucket<K, C>>, H: NativeScheme>
     /// The hash scheme.
     pub fn scheme(&self) -> &H {
         &self.scheme
+    }
+}
+
+impl<K, C, S, H, T> View<'_, TopKIn<S, H>, T>
+where
+    K: StoredKey,
+    C: Counter,
+    S: Storage<Cell = Bucket<K, C>>,
+    H: NativeScheme,
+    T: Tick,
+{
+    /// The range of `key`'s true weight. For the list of keys, rank the [`merged`](Self::merged) Top-K.
+    pub fn bounds(&self, key: K::Ref<'_>) -> Bounds {
+        let each = self.iter().map(|pane| pane.bounds(key));
+        each.fold(Bounds::ZERO, Bounds::plus)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Block, BlockBloomFilterIn, BlockScheme, layout};
 use crate::base::error::Result;
+use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, Standard};
 #[cfg(feature = "alloc")]
 use crate::storage::AlignedBox;
@@ -31,17 +32,20 @@ pub type BorrowedBlockBloomFilter<'a, H = Standard> = BlockBloomFilterIn<&'a mut
 #[cfg(feature = "alloc")]
 pub type HeapBlockBloomFilter<H = Standard> = BlockBloomFilterIn<AlignedBox<Block>, H>;
 
-impl<const BLOCKS: usize, H: BlockScheme + ConstScheme> BlockBloomFilter<BLOCKS, H> {
-    /// An empty filter.
-    pub const fn new() -> Self {
-        Self::with_scheme(H::VALUE)
-    }
-}
+constructors! {
+    inline[const BLOCKS: usize, H: BlockScheme + ConstScheme] BlockBloomFilter<BLOCKS, H>;
 
-impl<const BLOCKS: usize, H: BlockScheme + ConstScheme> Default for BlockBloomFilter<BLOCKS, H> {
-    fn default() -> Self {
-        Self::new()
-    }
+    /// An empty filter in `blocks`, which it clears.
+    ///
+    /// # Errors
+    /// If there are none, or they take 2 GiB or more.
+    borrowed['a] BorrowedBlockBloomFilter<'a>, new(blocks: &'a mut [Block]);
+
+    /// An empty filter of `blocks` 32-byte blocks.
+    ///
+    /// # Errors
+    /// Unless there is at least one, and they fit in 2 GiB and in memory.
+    heap[] HeapBlockBloomFilter, new(blocks: usize);
 }
 
 impl<const BLOCKS: usize, H: BlockScheme> BlockBloomFilter<BLOCKS, H> {
@@ -50,16 +54,6 @@ impl<const BLOCKS: usize, H: BlockScheme> BlockBloomFilter<BLOCKS, H> {
         const { layout::assert_inline_size(BLOCKS) };
         let blocks = [Block::EMPTY; BLOCKS];
         Self { blocks, scheme }
-    }
-}
-
-impl<'a> BorrowedBlockBloomFilter<'a> {
-    /// An empty filter in `blocks`, which it clears.
-    ///
-    /// # Errors
-    /// If there are none, or they take 2 GiB or more.
-    pub fn new(blocks: &'a mut [Block]) -> Result<Self> {
-        Self::with_scheme(blocks, Standard)
     }
 }
 
@@ -74,14 +68,6 @@ impl<'a, H: BlockScheme> BorrowedBlockBloomFilter<'a, H> {
 
 #[cfg(feature = "alloc")]
 impl HeapBlockBloomFilter {
-    /// An empty filter of `blocks` 32-byte blocks.
-    ///
-    /// # Errors
-    /// Unless there is at least one, and they fit in 2 GiB and in memory.
-    pub fn new(blocks: usize) -> Result<Self> {
-        Self::with_scheme(blocks, Standard)
-    }
-
     /// An empty filter that holds `keys` keys at a false-positive `rate`.
     ///
     /// # Errors

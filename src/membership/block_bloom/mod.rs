@@ -7,9 +7,7 @@ pub(crate) mod layout;
 pub(crate) mod size;
 mod sketch;
 
-#[cfg(feature = "alloc")]
-pub use construct::HeapBlockBloomFilter;
-pub use construct::{BlockBloomFilter, BorrowedBlockBloomFilter};
+pub use construct::*;
 pub use layout::BlockScheme;
 pub use sketch::BlockBloomFilterIn;
 

@@ -9,6 +9,7 @@ use crate::base::simd::{self, blocks};
 use crate::hash::{ConstScheme, Standard};
 use crate::keys::key::Key;
 use crate::storage::{Storage, StorageMut};
+use crate::window::{Tick, View};
 
 /// A Bloom filter that keeps a key's eight bits in one 32-byte block, laid out as Parquet's. Use it
 /// through [`BlockBloomFilter`](super::BlockBloomFilter) or the other aliases.
@@ -74,16 +75,18 @@ impl<S: Storage<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
         bytemuck::must_cast_slice(self.blocks.cells())
     }
 
-    /// The hash scheme.
-    pub fn scheme(&self) -> &H {
-        &self.scheme
-    }
-
     /// Checks that this many blocks under `scheme` mean the same as this filter's.
     #[inline]
     pub(crate) fn check_compatible(&self, blocks: usize, scheme: &H) -> Result<()> {
         ensure(self.scheme == *scheme, Error::SeedMismatch)?;
         ensure_same("blocks", self.blocks(), blocks)
+    }
+}
+
+impl<S: Storage<Cell = Block>, H: BlockScheme, T: Tick> View<'_, BlockBloomFilterIn<S, H>, T> {
+    /// Whether `key` may have been inserted. `false` is certain; the panes' false-positive rates add up.
+    pub fn contains(&self, key: impl Key<H>) -> bool {
+        self.iter().any(|pane| pane.contains(&key))
     }
 }
 

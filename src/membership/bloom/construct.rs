@@ -1,11 +1,9 @@
 //! The three forms, and how each is built.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
 use super::BloomFilterIn;
 use super::layout::Layout;
 use crate::base::error::Result;
+use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::storage::Const;
 
@@ -28,23 +26,23 @@ pub type BorrowedBloomFilter<'a, H = Standard> = BloomFilterIn<&'a mut [u8], usi
 
 /// A Bloom filter on the heap, sized at run time. The methods are on [`BloomFilterIn`].
 #[cfg(feature = "alloc")]
-pub type HeapBloomFilter<H = Standard> = BloomFilterIn<Box<[u8]>, usize, H>;
+pub type HeapBloomFilter<H = Standard> = BloomFilterIn<alloc::boxed::Box<[u8]>, usize, H>;
 
-impl<const BYTES: usize, const HASHES: usize, H: NativeScheme + ConstScheme>
-    BloomFilter<BYTES, HASHES, H>
-{
-    /// An empty filter.
-    pub const fn new() -> Self {
-        Self::with_scheme(H::VALUE)
-    }
-}
+constructors! {
+    inline[const BYTES: usize, const HASHES: usize, H: NativeScheme + ConstScheme]
+        BloomFilter<BYTES, HASHES, H>;
 
-impl<const BYTES: usize, const HASHES: usize, H: NativeScheme + ConstScheme> Default
-    for BloomFilter<BYTES, HASHES, H>
-{
-    fn default() -> Self {
-        Self::new()
-    }
+    /// An empty filter in `bytes`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is a multiple of 4 under 2 GiB, and `hashes` is from 1 to 40.
+    borrowed['a] BorrowedBloomFilter<'a>, new(bytes: &'a mut [u8], hashes: usize);
+
+    /// An empty filter of `bytes` bytes, in which a key sets `hashes` bits.
+    ///
+    /// # Errors
+    /// Unless `bytes` is a multiple of 4 under 2 GiB, `hashes` is from 1 to 40, and there is memory.
+    heap[] HeapBloomFilter, new(bytes: usize, hashes: usize);
 }
 
 impl<const BYTES: usize, const HASHES: usize, H: NativeScheme> BloomFilter<BYTES, HASHES, H> {
@@ -56,16 +54,6 @@ impl<const BYTES: usize, const HASHES: usize, H: NativeScheme> BloomFilter<BYTES
             hashes: Const,
             scheme,
         }
-    }
-}
-
-impl<'a> BorrowedBloomFilter<'a> {
-    /// An empty filter in `bytes`, which it clears.
-    ///
-    /// # Errors
-    /// Unless their number is a multiple of 4 under 2 GiB, and `hashes` is from 1 to 40.
-    pub fn new(bytes: &'a mut [u8], hashes: usize) -> Result<Self> {
-        Self::with_scheme(bytes, hashes, Standard)
     }
 }
 
@@ -94,14 +82,6 @@ pub(crate) fn dimensions_for(keys: u64, rate: f64) -> Result<(usize, usize)> {
 
 #[cfg(feature = "alloc")]
 impl HeapBloomFilter {
-    /// An empty filter of `bytes` bytes, in which a key sets `hashes` bits.
-    ///
-    /// # Errors
-    /// Unless `bytes` is a multiple of 4 under 2 GiB, `hashes` is from 1 to 40, and there is memory.
-    pub fn new(bytes: usize, hashes: usize) -> Result<Self> {
-        Self::with_scheme(bytes, hashes, Standard)
-    }
-
     /// An empty filter that holds `keys` keys at a false-positive `rate`.
     ///
     /// # Errors

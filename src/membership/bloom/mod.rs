@@ -7,7 +7,5 @@ pub(crate) mod layout;
 pub(crate) mod size;
 mod sketch;
 
-#[cfg(feature = "alloc")]
-pub use construct::HeapBloomFilter;
-pub use construct::{BloomFilter, BorrowedBloomFilter};
+pub use construct::*;
 pub use sketch::BloomFilterIn;

@@ -9,6 +9,7 @@ use crate::base::simd;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::key::Key;
 use crate::storage::{Dimension, Storage, StorageMut};
+use crate::window::{Tick, View};
 
 /// Remembers which keys were inserted, in a few bits each. Use it through
 /// [`BloomFilter`](super::BloomFilter) or the other aliases.
@@ -72,11 +73,6 @@ impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N, H
         self.bytes.cells()
     }
 
-    /// The hash scheme.
-    pub fn scheme(&self) -> &H {
-        &self.scheme
-    }
-
     fn ones(&self) -> u64 {
         simd::bits::count_ones(self.as_bytes())
     }
@@ -96,6 +92,15 @@ impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N, H
     pub(crate) fn check_compatible(&self, layout: Layout, scheme: &H) -> Result<()> {
         ensure(self.scheme == *scheme, Error::SeedMismatch)?;
         self.layout().ensure_same(layout)
+    }
+}
+
+impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme, T: Tick>
+    View<'_, BloomFilterIn<S, N, H>, T>
+{
+    /// Whether `key` may have been inserted. `false` is certain; the panes' false-positive rates add up.
+    pub fn contains(&self, key: impl Key<H>) -> bool {
+        self.iter().any(|pane| pane.contains(&key))
     }
 }
 

@@ -1,11 +1,9 @@
 //! The three forms, and how each is built.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
 use super::CuckooFilterIn;
 use super::layout::{check_size, is_valid};
 use crate::base::error::Result;
+use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::fingerprint::{Fingerprint, SLOTS};
 
@@ -26,7 +24,7 @@ pub type BorrowedCuckooFilter<'a, F = u16, H = Standard> = CuckooFilterIn<&'a mu
 
 /// A cuckoo filter on the heap, sized at run time. The methods are on [`CuckooFilterIn`].
 #[cfg(feature = "alloc")]
-pub type HeapCuckooFilter<F = u16, H = Standard> = CuckooFilterIn<Box<[[F; 4]]>, H>;
+pub type HeapCuckooFilter<F = u16, H = Standard> = CuckooFilterIn<alloc::boxed::Box<[[F; 4]]>, H>;
 
 impl<S, H> CuckooFilterIn<S, H> {
     const fn in_vacant(buckets: S, scheme: H) -> Self {
@@ -38,21 +36,21 @@ impl<S, H> CuckooFilterIn<S, H> {
     }
 }
 
-impl<const BUCKETS: usize, F: Fingerprint, H: NativeScheme + ConstScheme>
-    CuckooFilter<BUCKETS, F, H>
-{
-    /// An empty filter.
-    pub const fn new() -> Self {
-        Self::with_scheme(H::VALUE)
-    }
-}
+constructors! {
+    inline[const BUCKETS: usize, F: Fingerprint, H: NativeScheme + ConstScheme]
+        CuckooFilter<BUCKETS, F, H>;
 
-impl<const BUCKETS: usize, F: Fingerprint, H: NativeScheme + ConstScheme> Default
-    for CuckooFilter<BUCKETS, F, H>
-{
-    fn default() -> Self {
-        Self::new()
-    }
+    /// An empty filter in `buckets`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is from 1 to 2^28 - 1.
+    borrowed['a, F: Fingerprint] BorrowedCuckooFilter<'a, F>, new(buckets: &'a mut [[F; 4]]);
+
+    /// An empty filter of this many buckets of four slots.
+    ///
+    /// # Errors
+    /// Unless `buckets` is from 1 to 2^28 - 1, and there is memory for them.
+    heap[F: Fingerprint] HeapCuckooFilter<F>, new(buckets: usize);
 }
 
 impl<const BUCKETS: usize, F: Fingerprint, H: NativeScheme> CuckooFilter<BUCKETS, F, H> {
@@ -69,16 +67,6 @@ impl<const BUCKETS: usize, F: Fingerprint, H: NativeScheme> CuckooFilter<BUCKETS
     }
 }
 
-impl<'a, F: Fingerprint> BorrowedCuckooFilter<'a, F> {
-    /// An empty filter in `buckets`, which it clears.
-    ///
-    /// # Errors
-    /// Unless their number is from 1 to 2^28 - 1.
-    pub fn new(buckets: &'a mut [[F; 4]]) -> Result<Self> {
-        Self::with_scheme(buckets, Standard)
-    }
-}
-
 impl<'a, F: Fingerprint, H: NativeScheme> BorrowedCuckooFilter<'a, F, H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(buckets: &'a mut [[F; 4]], scheme: H) -> Result<Self> {
@@ -90,14 +78,6 @@ impl<'a, F: Fingerprint, H: NativeScheme> BorrowedCuckooFilter<'a, F, H> {
 
 #[cfg(feature = "alloc")]
 impl<F: Fingerprint> HeapCuckooFilter<F> {
-    /// An empty filter of this many buckets of four slots.
-    ///
-    /// # Errors
-    /// Unless `buckets` is from 1 to 2^28 - 1, and there is memory for them.
-    pub fn new(buckets: usize) -> Result<Self> {
-        Self::with_scheme(buckets, Standard)
-    }
-
     /// An empty filter that holds `keys` keys at a false-positive `rate` or better, as sized by
     /// [`cuckoo_buckets`](crate::size::cuckoo_buckets).
     ///

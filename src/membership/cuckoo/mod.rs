@@ -12,7 +12,5 @@ mod sketch;
 mod table;
 
 pub use crate::keys::fingerprint::Fingerprint;
-#[cfg(feature = "alloc")]
-pub use construct::HeapCuckooFilter;
-pub use construct::{BorrowedCuckooFilter, CuckooFilter};
+pub use construct::*;
 pub use sketch::CuckooFilterIn;

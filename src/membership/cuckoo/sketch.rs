@@ -9,6 +9,7 @@ use crate::hash::{NativeScheme, Standard};
 use crate::keys::fingerprint::{Fingerprint, SLOTS};
 use crate::keys::key::Key;
 use crate::storage::{Storage, StorageMut};
+use crate::window::{Tick, View};
 
 /// Remembers which keys were inserted, and can forget one again. Use it through
 /// [`CuckooFilter`](super::CuckooFilter) or the other aliases.
@@ -108,14 +109,18 @@ impl<F: Fingerprint, S: Storage<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFilte
         self.buckets.cells()
     }
 
-    /// The hash scheme.
-    pub fn scheme(&self) -> &H {
-        &self.scheme
-    }
-
     #[inline(always)]
     pub(super) fn place(&self, key: impl Key<H>) -> Place {
         Place::of::<F>(key.digest(&self.scheme).bits(), self.buckets() as u32)
+    }
+}
+
+impl<F: Fingerprint, S: Storage<Cell = [F; SLOTS]>, H: NativeScheme, T: Tick>
+    View<'_, CuckooFilterIn<S, H>, T>
+{
+    /// Whether `key` may be held. `false` is certain; the panes' false-positive rates add up.
+    pub fn contains(&self, key: impl Key<H>) -> bool {
+        self.iter().any(|pane| pane.contains(&key))
     }
 }
 

@@ -6,6 +6,7 @@ use super::ScalableBloomFilterIn;
 use super::layer::Table;
 use super::size::{LayerRule, MAX_ONE_IN, layer_keys};
 use crate::base::error::{Error, Result, ensure};
+use crate::base::forms::constructors;
 use crate::bloom::size::MAX_BLOOM_BYTES;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::storage::Const;
@@ -66,22 +67,32 @@ impl<S, N, R, H> ScalableBloomFilterIn<S, N, R, H> {
     }
 }
 
-impl<const BYTES: usize, const FIRST_KEYS: usize, const ONE_IN: usize, H>
+constructors! {
+    inline[const BYTES: usize, const FIRST_KEYS: usize, const ONE_IN: usize,
+        H: NativeScheme + ConstScheme]
+        ScalableBloomFilter<BYTES, FIRST_KEYS, ONE_IN, H>;
+
+    /// An empty filter in `bytes`, which it clears. It starts with room for `first_keys` keys, and
+    /// finds at most one absent key in `one_in`.
+    ///
+    /// # Errors
+    /// Unless `one_in` is from 2 to 10^9, and `bytes` are under 2 GiB and hold the first layer.
+    borrowed['a] BorrowedScalableBloomFilter<'a>,
+        new(bytes: &'a mut [u8], first_keys: usize, one_in: usize);
+
+    /// An empty filter that starts with room for `first_keys` keys, and finds at most one absent
+    /// key in `one_in`. It allocates nothing until the first insert.
+    ///
+    /// # Errors
+    /// Unless `one_in` is from 2 to 10^9, `first_keys` is at least 1, and they fit in 2 GiB.
+    heap[] HeapScalableBloomFilter, new(first_keys: usize, one_in: usize);
+}
+
+impl<const BYTES: usize, const FIRST_KEYS: usize, const ONE_IN: usize, H: NativeScheme>
     ScalableBloomFilter<BYTES, FIRST_KEYS, ONE_IN, H>
 {
-    /// An empty filter.
-    pub const fn new() -> Self
-    where
-        H: NativeScheme + ConstScheme,
-    {
-        Self::with_scheme(H::VALUE)
-    }
-
     /// An empty filter that hashes with `scheme`.
-    pub const fn with_scheme(scheme: H) -> Self
-    where
-        H: NativeScheme,
-    {
+    pub const fn with_scheme(scheme: H) -> Self {
         const {
             assert!(
                 is_valid(BYTES, FIRST_KEYS, ONE_IN),
@@ -92,27 +103,6 @@ impl<const BYTES: usize, const FIRST_KEYS: usize, const ONE_IN: usize, H>
             );
         };
         Self::in_zeros([0; BYTES], Const, Const, scheme)
-    }
-}
-
-impl<const BYTES: usize, const FIRST_KEYS: usize, const ONE_IN: usize, H> Default
-    for ScalableBloomFilter<BYTES, FIRST_KEYS, ONE_IN, H>
-where
-    H: NativeScheme + ConstScheme,
-{
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl<'a> BorrowedScalableBloomFilter<'a> {
-    /// An empty filter in `bytes`, which it clears. It starts with room for `first_keys` keys, and
-    /// finds at most one absent key in `one_in`.
-    ///
-    /// # Errors
-    /// Unless `one_in` is from 2 to 10^9, and `bytes` are under 2 GiB and hold the first layer.
-    pub fn new(bytes: &'a mut [u8], first_keys: usize, one_in: usize) -> Result<Self> {
-        Self::with_scheme(bytes, first_keys, one_in, Standard)
     }
 }
 
@@ -132,15 +122,6 @@ impl<'a, H: NativeScheme> BorrowedScalableBloomFilter<'a, H> {
 
 #[cfg(feature = "alloc")]
 impl HeapScalableBloomFilter {
-    /// An empty filter that starts with room for `first_keys` keys, and finds at most one absent
-    /// key in `one_in`. It allocates nothing until the first insert.
-    ///
-    /// # Errors
-    /// Unless `one_in` is from 2 to 10^9, `first_keys` is at least 1, and they fit in 2 GiB.
-    pub fn new(first_keys: usize, one_in: usize) -> Result<Self> {
-        Self::with_scheme(first_keys, one_in, Standard)
-    }
-
     /// As `new`, with the false-positive `rate` as a fraction.
     ///
     /// # Errors

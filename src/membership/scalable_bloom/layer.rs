@@ -26,19 +26,13 @@ impl<'a> Layer<'a> {
         self.rule.hashes as usize
     }
 
-    /// The bits that are set, as a share from 0 to 1 of those that the layer's rate allows. The
-    /// next layer starts when one more key could take this past 1.
-    pub fn fill(&self) -> f64 {
-        self.ones() as f64 / self.rule.most_ones(self.bytes.len()) as f64
-    }
-
     /// The number of keys in this layer, judged by its bits.
     pub fn estimate(&self) -> u64 {
         self.layout().estimate(self.ones())
     }
 
     /// The chance that this layer finds a key which was never inserted.
-    pub fn false_positive_rate(&self) -> f64 {
+    pub(super) fn false_positive_rate(&self) -> f64 {
         self.layout().false_positive_rate(self.ones())
     }
 
@@ -56,7 +50,7 @@ impl fmt::Debug for Layer<'_> {
         f.debug_struct("Layer")
             .field("bytes", &self.bytes.len())
             .field("hashes", &self.hashes())
-            .field("fill", &self.fill())
+            .field("ones", &self.ones())
             .finish()
     }
 }

@@ -10,8 +10,6 @@ mod sketch;
 pub use budget::Budget;
 #[cfg(feature = "alloc")]
 pub use budget::Growing;
-#[cfg(feature = "alloc")]
-pub use construct::HeapScalableBloomFilter;
-pub use construct::{BorrowedScalableBloomFilter, ScalableBloomFilter};
+pub use construct::*;
 pub use layer::Layer;
 pub use sketch::ScalableBloomFilterIn;

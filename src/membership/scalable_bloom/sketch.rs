@@ -131,18 +131,13 @@ impl<S: Budget, N: Dimension, R: Dimension, H: NativeScheme> ScalableBloomFilter
     }
 
     /// The number of keys that the first layer is sized for.
-    pub fn first_keys(&self) -> usize {
+    pub(super) fn first_keys(&self) -> usize {
         self.first_keys.get()
     }
 
     /// The rate asked for: at most one absent key in this many is found.
     pub fn one_in(&self) -> usize {
         self.one_in.get()
-    }
-
-    /// The hash scheme.
-    pub fn scheme(&self) -> &H {
-        &self.scheme
     }
 
     /// Forgets every key and drops every layer. A filter on the heap frees their memory.

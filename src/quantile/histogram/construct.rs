@@ -1,8 +1,5 @@
 //! The three forms, and how each is built.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
 use super::HistogramIn;
 use super::layout::Layout;
 use crate::base::counter::Counter;
@@ -25,7 +22,7 @@ pub type BorrowedHistogram<'a, C = u32> = HistogramIn<&'a mut [C], usize>;
 
 /// A histogram on the heap, sized at run time. The methods are on [`HistogramIn`].
 #[cfg(feature = "alloc")]
-pub type HeapHistogram<C = u32> = HistogramIn<Box<[C]>, usize>;
+pub type HeapHistogram<C = u32> = HistogramIn<alloc::boxed::Box<[C]>, usize>;
 
 impl<const BUCKETS: usize, const PRECISION: usize, C: Counter> Histogram<BUCKETS, PRECISION, C> {
     /// An empty histogram.

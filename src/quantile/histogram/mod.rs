@@ -8,7 +8,5 @@ mod query;
 pub(crate) mod size;
 mod sketch;
 
-#[cfg(feature = "alloc")]
-pub use construct::HeapHistogram;
-pub use construct::{BorrowedHistogram, Histogram};
+pub use construct::*;
 pub use sketch::HistogramIn;

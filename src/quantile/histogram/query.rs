@@ -4,8 +4,9 @@ use super::HistogramIn;
 use super::quantile::{Ppm, Quantile, Share};
 use crate::base::bounds::Bounds;
 use crate::base::counter::Counter;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::storage::{Dimension, Storage};
+use crate::window::{Tick, View};
 
 impl<C: Counter, S: Storage<Cell = C>, P: Dimension> HistogramIn<S, P> {
     /// The number of values recorded, in range or not. A saturated bucket counts as its maximum.
@@ -115,5 +116,53 @@ impl<C: Counter, S: Storage<Cell = C>, P: Dimension> HistogramIn<S, P> {
 
     fn find(&self, share: impl Share) -> Result<Quantile> {
         Quantile::find(share, self.layout(), |bucket| self.count_in(bucket))
+    }
+}
+
+impl<C: Counter, S: Storage<Cell = C>, P: Dimension, T: Tick> View<'_, HistogramIn<S, P>, T> {
+    /// The number of values recorded.
+    pub fn count(&self) -> u64 {
+        self.sum(HistogramIn::count)
+    }
+
+    /// As [`HistogramIn::rank`].
+    pub fn rank(&self, value: u64) -> u64 {
+        self.sum(|pane| pane.rank(value))
+    }
+
+    /// As [`HistogramIn::quantile`]. It is also `None` if a pane has been replaced with a histogram
+    /// of another size.
+    pub fn quantile(&self, q: f64) -> Option<u64> {
+        self.try_quantile(q).ok()
+    }
+
+    /// As [`quantile`](Self::quantile), in parts per million and with no floating point.
+    pub fn quantile_ppm(&self, ppm: u32) -> Option<u64> {
+        self.try_quantile_ppm(ppm).ok()
+    }
+
+    /// As [`quantile`](Self::quantile), with the reason if there is no value.
+    ///
+    /// # Errors
+    /// As [`HistogramIn::try_quantile`], and if a pane has been replaced with a histogram of another
+    /// size.
+    pub fn try_quantile(&self, q: f64) -> Result<u64> {
+        self.value_at(q)
+    }
+
+    /// As [`try_quantile`](Self::try_quantile), in parts per million and with no floating point.
+    pub fn try_quantile_ppm(&self, ppm: u32) -> Result<u64> {
+        self.value_at(Ppm(ppm))
+    }
+
+    fn value_at(&self, share: impl Share) -> Result<u64> {
+        let layout = self.iter().next().ok_or(Error::Empty)?.layout();
+        self.iter()
+            .try_for_each(|pane| layout.ensure_same(pane.layout()))?;
+        let count_in = |bucket| {
+            let each = self.iter().map(|pane| pane.count_in(bucket));
+            each.fold(Bounds::ZERO, Bounds::plus)
+        };
+        Quantile::find(share, layout, count_in)?.value()
     }
 }

@@ -115,19 +115,6 @@ impl<C: Counter, S: StorageMut<Cell = C>, P: Dimension> HistogramIn<S, P> {
         Ok(())
     }
 
-    /// Moves every count to `target`, on top of what that holds, and leaves this histogram empty.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn drain_into(
-        &mut self,
-        target: &mut HistogramIn<impl StorageMut<Cell = C>, impl Dimension>,
-    ) -> Result<()> {
-        target.merge(self)?;
-        self.clear();
-        Ok(())
-    }
-
     /// Forgets every value.
     pub fn clear(&mut self) {
         bytemuck::fill_zeroes(self.counters.cells_mut());

@@ -1,8 +1,5 @@
 //! The three forms, and how each is built.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
 use super::size::{MAX_T_DIGEST_SLOTS, MIN_T_DIGEST_SLOTS};
 use super::{Slot, TDigestIn};
 use crate::base::error::{Error, Result, ensure};
@@ -22,7 +19,7 @@ pub type BorrowedTDigest<'a> = TDigestIn<&'a mut [Slot]>;
 
 /// A t-digest on the heap, sized at run time. The methods are on [`TDigestIn`].
 #[cfg(feature = "alloc")]
-pub type HeapTDigest = TDigestIn<Box<[Slot]>>;
+pub type HeapTDigest = TDigestIn<alloc::boxed::Box<[Slot]>>;
 
 const fn is_valid(slots: usize) -> bool {
     matches!(slots, MIN_T_DIGEST_SLOTS..=MAX_T_DIGEST_SLOTS)

@@ -12,8 +12,6 @@ mod sketch;
 mod slot;
 
 pub use centroid::Centroid;
-#[cfg(feature = "alloc")]
-pub use construct::HeapTDigest;
-pub use construct::{BorrowedTDigest, TDigest};
+pub use construct::*;
 pub use sketch::TDigestIn;
 pub use slot::Slot;

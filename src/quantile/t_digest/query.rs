@@ -5,8 +5,9 @@
 
 use super::centroid::{between, share};
 use super::{Centroid, Slot, TDigestIn};
-use crate::base::math::quantile_rank;
+use crate::base::math::{descending_bits, from_descending_bits, quantile_rank};
 use crate::storage::Storage;
+use crate::window::{Tick, View};
 
 /// A corner of the curve.
 #[derive(Clone, Copy)]
@@ -110,5 +111,34 @@ impl<S: Storage<Cell = Slot>> TDigestIn<S> {
             start = end;
         }
         (previous, None)
+    }
+}
+
+impl<S: Storage<Cell = Slot>, T: Tick> View<'_, TDigestIn<S>, T> {
+    /// The number of values.
+    pub fn count(&self) -> u64 {
+        self.sum(TDigestIn::count)
+    }
+
+    /// As [`TDigestIn::rank`].
+    pub fn rank(&self, value: f64) -> Option<u64> {
+        (!value.is_nan()).then(|| self.sum(|pane| pane.rank(value).unwrap_or(0)))
+    }
+
+    /// As [`TDigestIn::quantile`]. It searches for the lowest value of that rank, which scans each
+    /// pane up to 64 times, and avoids the error that merging would add.
+    pub fn quantile(&self, q: f64) -> Option<f64> {
+        let rank = quantile_rank(q, self.count())?;
+        let (mut enough, mut lowest) = (descending_bits(f64::MAX), descending_bits(f64::MIN));
+        while enough < lowest {
+            let middle = enough + (lowest - enough).div_ceil(2);
+            if self.rank(from_descending_bits(middle))? >= rank {
+                enough = middle;
+            } else {
+                lowest = middle - 1;
+            }
+        }
+        // The sum turns -0 into 0.
+        Some(from_descending_bits(enough) + 0.0)
     }
 }

@@ -10,8 +10,8 @@ use crate::base::error::{Error, Result};
 
 /// The panes of a window that are live at one moment, from [`view`](super::WindowIn::view).
 ///
-/// Each family's main queries are here, and read the panes where they are. For any other, ask the
-/// [`merged`](Self::merged) sketch.
+/// Each family adds its main queries, which read the panes where they are and copy none. For any
+/// other, ask the [`merged`](Self::merged) sketch.
 pub struct View<'a, P, T = u64> {
     /// The panes on the view's time, newest first.
     ring: [&'a [P]; 2],
@@ -81,7 +81,7 @@ impl<'a, P, T: Tick> View<'a, P, T> {
     }
 
     /// The sum of a count over the panes, saturating.
-    pub(super) fn sum(&self, count: impl Fn(&'a P) -> u64) -> u64 {
+    pub(crate) fn sum(&self, count: impl Fn(&'a P) -> u64) -> u64 {
         self.iter().map(count).fold(0, u64::saturating_add)
     }
 }

@@ -138,7 +138,7 @@ fn count_min(log: &mut Log<'_>) -> Result<()> {
     let mut estimates = [0; BATCH];
     ours.estimate_each(&stream.batch(), &mut estimates)?;
     log.answers(estimates);
-    log.answers([ours.total(), ours.error_bound(), ours.bounds(1).lower]);
+    log.answers([ours.total(), ours.bounds(1).upper, ours.bounds(1).lower]);
     Ok(())
 }
 
