@@ -41,7 +41,8 @@ fn buckets_tile_every_u64_and_keep_the_error_at_both_edges() {
             let Bounds { lower, upper } = histogram.quantile_bounds(0.5).unwrap();
             histogram.record(upper);
             assert_eq!(lower, start);
-            assert!(histogram.entries().eq([(Bounds { lower, upper }, 2)]));
+            let bars = histogram.buckets().map(|bar| (bar.values, bar.count));
+            assert!(bars.eq([(Bounds { lower, upper }, Bounds { lower: 2, upper: 2 })]));
             let reading = histogram.quantile(1.0).unwrap();
             for edge in [lower, upper] {
                 assert!(reading.abs_diff(edge) <= edge >> (precision + 1), "{edge}");
@@ -199,6 +200,63 @@ fn every_answer_of_a_saturated_histogram_holds_also_in_a_wider_counter() {
 }
 
 #[test]
+fn the_extremes_and_the_mean_are_within_the_relative_error() {
+    for seed in 0..50 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let values: Vec<u64> = (0..=seed)
+            .map(|_| rng.u64(..60_000_000) >> rng.u32(..26))
+            .collect();
+        let histogram: Micros = values.iter().copied().collect();
+        assert_eq!(histogram, filled(values.iter().copied()));
+        let mean = values.iter().sum::<u64>() as f64 / values.len() as f64;
+        assert!((histogram.mean().unwrap() - mean).abs() <= mean / 128.0);
+        let exact = [values.iter().min(), values.iter().max()];
+        for (read, exact) in [histogram.min(), histogram.max()].into_iter().zip(exact) {
+            assert!(read.unwrap().abs_diff(*exact.unwrap()) <= exact.unwrap() >> 7);
+        }
+    }
+}
+
+#[test]
+fn the_summary_says_what_it_cannot_know() {
+    use Error::{AboveRange, Empty, Saturated};
+
+    let summary = |of: &Micros<u16>| (of.min(), of.max(), of.mean());
+    let mut histogram = Micros::<u16>::new();
+    assert_eq!(summary(&histogram), (Err(Empty), Err(Empty), Err(Empty)));
+    histogram.record(1 << 40);
+    assert_eq!(
+        summary(&histogram),
+        (Err(AboveRange), Err(AboveRange), Err(AboveRange))
+    );
+    histogram.record(5);
+    assert_eq!(
+        summary(&histogram),
+        (Ok(5), Err(AboveRange), Err(AboveRange))
+    );
+
+    histogram.clear();
+    histogram.add(5, 3);
+    histogram.record(9);
+    assert_eq!(summary(&histogram), (Ok(5), Ok(9), Ok(6.0)));
+    histogram.add(9, u16::MAX);
+    assert_eq!(summary(&histogram), (Ok(5), Ok(9), Err(Saturated)));
+    let counts = histogram
+        .buckets()
+        .map(|bar| (bar.count.lower, bar.count.upper));
+    assert!(counts.eq([(3, 3), (65_535, u64::MAX)]));
+}
+
+#[test]
+fn the_mean_holds_where_the_count_passes_a_u64() {
+    let mut histogram = Histogram::<{ histogram_buckets(100, 6) }, 6, u64>::new();
+    for value in [10, 20, 30, 40] {
+        histogram.add(value, 1 << 63);
+    }
+    assert_eq!((histogram.max(), histogram.mean()), (Ok(40), Ok(25.0)));
+}
+
+#[test]
 fn merging_equals_recording_everything() {
     let mut low = filled(0..5000);
     low.merge(&filled(3000..9000)).unwrap();
@@ -245,8 +303,8 @@ fn the_encoding_is_pinned_and_checked() {
     assert!(
         Micros::<u16>::decode(&bytes)
             .unwrap()
-            .entries()
-            .eq(histogram.entries())
+            .buckets()
+            .eq(histogram.buckets())
     );
     assert!(matches!(
         Nanos::decode(&bytes),

@@ -1,10 +1,14 @@
 //! Which values are one key, and the hash that is kept for good.
 
 use std::collections::HashSet;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
+use std::num::NonZero;
 
 use sketchlet::hash::{NativeScheme, Seeded, SipKeyed, Standard};
-use sketchlet::{Key, heapless};
+use sketchlet::{
+    BlockBloomFilter, BloomFilter, Error, ExaLogLog, HyperLogLog, Key, MacAddr, RunningHyperLogLog,
+    TopK, heapless,
+};
 
 fn bits(key: impl Key) -> u64 {
     key.digest(&Standard).to_bits()
@@ -32,6 +36,121 @@ fn equal_values_of_different_types_are_one_key() {
         [bits(0x0a00_0001); 2]
     );
     assert_eq!(bits(SocketAddr::from((address, 80))), bits((address, 80)));
+    assert_eq!(bits(SocketAddrV4::new(address, 80)), bits((address, 80)));
+    let socket = SocketAddrV6::new(Ipv6Addr::LOCALHOST, 80, 1, 2);
+    assert_eq!(
+        [bits(socket), bits(SocketAddr::V6(socket))],
+        [bits((Ipv6Addr::LOCALHOST, 80)); 2]
+    );
+    assert_eq!(
+        [bits(false), bits(true), bits('€')],
+        [bits(0), bits(1), bits(0x20ac)]
+    );
+    assert_eq!(bits(NonZero::new(-5i8).unwrap()), bits(-5));
+}
+
+#[cfg(feature = "alloc")]
+#[test]
+fn a_pointer_is_the_key_that_it_points_to() {
+    use std::{borrow::Cow, rc::Rc, sync::Arc};
+
+    let pointers = [
+        bits(Box::<str>::from("ab")),
+        bits(Rc::<str>::from("ab")),
+        bits(Arc::<str>::from("ab")),
+        bits(Arc::<[u8]>::from(*b"ab")),
+        bits(Arc::new(String::from("ab"))),
+        bits(Cow::Borrowed("ab")),
+        bits(Cow::<[u8]>::Owned(b"ab".into())),
+        bits(String::from("ab").as_mut_str()),
+    ];
+    assert_eq!(pointers, [bits("ab"); 8]);
+}
+
+#[test]
+fn collecting_keys_equals_extending_an_empty_sketch() {
+    fn check<T: Default + Extend<u32> + FromIterator<u32> + PartialEq>() {
+        let mut extended = T::default();
+        extended.extend(0..100);
+        assert!(extended == (0..100).collect() && extended != T::default());
+    }
+    check::<HyperLogLog<64, Standard<7>>>();
+    check::<ExaLogLog<64>>();
+    check::<RunningHyperLogLog<64>>();
+    check::<BloomFilter<128, 3>>();
+    check::<BlockBloomFilter<4>>();
+}
+
+const DEVICE: MacAddr = MacAddr::new([0xa4, 0xc1, 0x38, 0x00, 0x02, 0xff]);
+
+#[test]
+fn devices_given_as_numbers_and_as_bytes_merge_to_one_set() {
+    let numbers = (0..1000).map(|device| 0xa4c1_3800_0000u64 + device);
+    let arrays = numbers
+        .clone()
+        .map(|number| <[u8; 6]>::try_from(&number.to_be_bytes()[2..]).unwrap());
+    let raw: HyperLogLog<4096> = numbers.clone().collect();
+    let mut merged: HyperLogLog<4096> = arrays.map(MacAddr::from).collect();
+    merged
+        .merge(
+            &numbers
+                .map(|number| MacAddr::try_from(number).unwrap())
+                .collect::<HyperLogLog<4096>>(),
+        )
+        .unwrap();
+    assert_eq!(merged, raw);
+    assert!(merged.estimate().abs_diff(1000) < 40);
+}
+
+#[test]
+fn a_mac_address_converts_without_losing_a_bit() {
+    assert_eq!(u64::from(DEVICE), 0xa4c1_3800_02ff);
+    assert_eq!(<[u8; 6]>::from(DEVICE), DEVICE.octets());
+    assert_eq!(MacAddr::try_from((1 << 48) - 1), Ok([0xff; 6].into()));
+    assert!(matches!(
+        MacAddr::try_from(1 << 48),
+        Err(Error::OutOfRange(_))
+    ));
+    assert_eq!(
+        format!("{DEVICE:>18}|{DEVICE:?}"),
+        " a4:c1:38:00:02:ff|a4:c1:38:00:02:ff"
+    );
+}
+
+#[test]
+fn a_mac_address_parses_in_each_usual_spelling_and_no_other() {
+    for text in
+        "a4:c1:38:00:02:ff A4-C1-38-00-02-FF a4:c1:38:0:2:ff a4c1.3800.02ff A4C1380002FF".split(' ')
+    {
+        assert_eq!(text.parse(), Ok(DEVICE), "{text}");
+    }
+    let bad = "|a4:c1:38:00:02|a4:c1:38:00:02:ff:|a4:c1:38:00:02:ff:01|a4:c1:38::02:ff|a4:c1:38:000:2:ff|\
+        a4:c1:38:+0:02:ff|a4:c1:38:00:02:fg|a4:c1:38:00:02:é|a4c1.3800.2ff|a4c1380002f|+4c1380002ff|10.0.0.1";
+    for text in bad.split('|') {
+        assert!(
+            matches!(text.parse::<MacAddr>(), Err(Error::OutOfRange(_))),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_top_k_of_mac_addresses_has_the_encoding_of_their_numbers() {
+    type Devices = TopK<MacAddr, 2>;
+    let (mut devices, mut numbers) = (Devices::new(), TopK::<u64, 2>::new());
+    for number in (0..40).map(|step| (1 << 48) - 1 - step * 0x0101_0101_0107) {
+        devices.add(number.try_into().unwrap(), 3).unwrap();
+        numbers.add(number, 3).unwrap();
+    }
+    let (mut ours, mut theirs) = ([0; Devices::MAX_ENCODED_LEN], [0; 1000]);
+    let len = devices.encode(&mut ours).unwrap();
+    assert_eq!(numbers.encode(&mut theirs), Ok(len));
+    assert_eq!(ours[..len], theirs[..len]);
+    assert_eq!(Devices::decode(&theirs[..len]), Ok(devices));
+
+    numbers.add(1 << 48, 1000).unwrap();
+    let len = numbers.encode(&mut theirs).unwrap();
+    assert_eq!(Devices::decode(&theirs[..len]), Err(Error::KeyTooLong));
 }
 
 #[test]
@@ -54,6 +173,9 @@ fn values_that_look_alike_are_different_keys() {
         bits("abc"),
         bits(""),
         bits([0u8]),
+        bits('1'),
+        bits(DEVICE),
+        bits(DEVICE.octets()),
     ];
     assert_eq!(HashSet::from(digests).len(), digests.len());
 }

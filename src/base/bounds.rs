@@ -3,6 +3,7 @@
 /// The range in which a true count lies, both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[must_use]
 pub struct Bounds {
     /// The true count is at least this.
     pub lower: u64,
@@ -14,6 +15,7 @@ impl Bounds {
     pub(crate) const ZERO: Self = Self { lower: 0, upper: 0 };
 
     /// Whether `count` is within the bounds.
+    #[must_use]
     pub const fn contains(self, count: u64) -> bool {
         self.lower <= count && count <= self.upper
     }

@@ -1,4 +1,4 @@
-//! The constructors that every family derives from its own.
+//! The constructors that a family derives from its own `with_scheme` and `extend`.
 
 /// Writes each form's `new`, and the inline form's `Default`, from that form's `with_scheme`.
 ///
@@ -42,3 +42,18 @@ macro_rules! constructors {
     };
 }
 pub(crate) use constructors;
+
+/// Writes `FromIterator` for an inline form, from its `Default` and its `Extend`. The other forms
+/// cannot have it, since an iterator does not say how large a sketch should be.
+macro_rules! from_iterator {
+    ([$($generics:tt)*] $item:ty => $inline:ty) => {
+        impl<$($generics)*> FromIterator<$item> for $inline {
+            fn from_iter<I: IntoIterator<Item = $item>>(items: I) -> Self {
+                let mut sketch = Self::default();
+                sketch.extend(items);
+                sketch
+            }
+        }
+    };
+}
+pub(crate) use from_iterator;

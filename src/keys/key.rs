@@ -1,6 +1,7 @@
 //! What a key is.
 
-use core::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use core::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
+use core::num::NonZero;
 
 use heapless::LenType;
 
@@ -11,10 +12,13 @@ use crate::hash::{Digest, NativeScheme, Scheme, Standard};
 ///
 /// - **Integers** are keys by value: `5u8`, `5i32` and `5u128` are one key. A negative number is
 ///   its 64-bit two's complement, so `-1` and `u64::MAX` are one key too.
+/// - **`bool` and `char`** are their numbers: `true` is `1`, and `'a'` is `97` and not `"a"`.
 /// - **IP addresses**: an IPv4 address is the same key as its `u32`, and differs from its
-///   IPv4-mapped IPv6 form.
+///   IPv4-mapped IPv6 form. A socket address is the tuple of its IP address and its port.
+/// - **MAC addresses**: a [`MacAddr`](crate::MacAddr) is the same key as its `u64`.
 /// - **Text and bytes** are keys by content: `"a"` and `b"a"` are one key. `"5"` is not `5`.
 /// - **Tuples** of two to six keys, in which order matters.
+/// - **Pointers**: a reference, `Box`, `Rc`, `Arc` or `Cow` is the key that it points to.
 ///
 /// eBPF cannot hash text or bytes, for want of a 128-bit multiply; all the others work there.
 ///
@@ -40,7 +44,7 @@ use crate::hash::{Digest, NativeScheme, Scheme, Standard};
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a key under the scheme `{H}`",
-    note = "keys are integers, IP addresses, text, bytes, and tuples of those; another system's scheme takes only what that system hashes"
+    note = "keys are integers, IP, socket and MAC addresses, text, bytes, and tuples of those; to count a type of your own, implement `Key` as its documentation shows; another system's scheme takes only what that system hashes"
 )]
 pub trait Key<H: Scheme = Standard> {
     /// Whether the hash cannot run in vectors, so that a batch may do better key by key.
@@ -51,14 +55,27 @@ pub trait Key<H: Scheme = Standard> {
     fn digest(&self, scheme: &H) -> Digest<H>;
 }
 
-impl<H: Scheme, K: Key<H> + ?Sized> Key<H> for &K {
-    const IS_BYTES: bool = K::IS_BYTES;
+macro_rules! pointer_keys {
+    ($($pointer:ty $(where K: $bound:path)?;)*) => {$(
+        impl<H: Scheme, K: Key<H> + ?Sized $(+ $bound)?> Key<H> for $pointer {
+            const IS_BYTES: bool = K::IS_BYTES;
 
-    #[inline(always)]
-    fn digest(&self, scheme: &H) -> Digest<H> {
-        (**self).digest(scheme)
-    }
+            #[inline(always)]
+            fn digest(&self, scheme: &H) -> Digest<H> {
+                (**self).digest(scheme)
+            }
+        }
+    )*};
 }
+pointer_keys! { &K; &mut K; }
+#[cfg(feature = "alloc")]
+pointer_keys! {
+    alloc::boxed::Box<K>;
+    alloc::rc::Rc<K>;
+    alloc::borrow::Cow<'_, K> where K: alloc::borrow::ToOwned;
+}
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+pointer_keys! { alloc::sync::Arc<K>; }
 
 macro_rules! word_keys {
     ($($integer:ty),*) => {$(
@@ -71,6 +88,20 @@ macro_rules! word_keys {
     )*};
 }
 word_keys!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
+word_keys!(bool, char);
+
+macro_rules! non_zero_keys {
+    ($($integer:ty),*) => {$(
+        impl<H: NativeScheme> Key<H> for NonZero<$integer> {
+            #[inline(always)]
+            fn digest(&self, scheme: &H) -> Digest<H> {
+                self.get().digest(scheme)
+            }
+        }
+    )*};
+}
+non_zero_keys!(u8, u16, u32, u64, u128, usize);
+non_zero_keys!(i8, i16, i32, i64, i128, isize);
 
 impl<H: NativeScheme> Key<H> for u128 {
     #[inline]
@@ -122,12 +153,17 @@ impl<H: NativeScheme> Key<H> for IpAddr {
     }
 }
 
-impl<H: NativeScheme> Key<H> for SocketAddr {
-    #[inline]
-    fn digest(&self, scheme: &H) -> Digest<H> {
-        (self.ip(), self.port()).digest(scheme)
-    }
+macro_rules! socket_keys {
+    ($($socket:ty),*) => {$(
+        impl<H: NativeScheme> Key<H> for $socket {
+            #[inline]
+            fn digest(&self, scheme: &H) -> Digest<H> {
+                (self.ip(), self.port()).digest(scheme)
+            }
+        }
+    )*};
 }
+socket_keys!(SocketAddr, SocketAddrV4, SocketAddrV6);
 
 macro_rules! tuple_keys {
     ($(($($part:ident $index:tt),*))*) => {$(
@@ -172,8 +208,4 @@ byte_keys! {
 byte_keys! {
     [] alloc::vec::Vec<u8>;
     [] alloc::string::String;
-    [] alloc::boxed::Box<[u8]>;
-    [] alloc::boxed::Box<str>;
-    [] alloc::borrow::Cow<'_, [u8]>;
-    [] alloc::borrow::Cow<'_, str>;
 }

@@ -17,7 +17,7 @@ const CACHED_BYTES: usize = 512 << 10;
 fuzz_target!(|data: &[u8]| {
     let choices = &mut Choices::new(data);
     let numbers = choices.numbers();
-    match choices.below(5) {
+    match choices.below(6) {
         0 => keyed(&each(&numbers, |&bits| Digest::from_bits(bits)), choices),
         1 => keyed(&numbers, choices),
         2 => keyed(
@@ -27,6 +27,7 @@ fuzz_target!(|data: &[u8]| {
             choices,
         ),
         3 => histogram(&numbers, choices),
+        4 => keyed(&mac_addresses(&numbers, choices), choices),
         _ => bitmap(&numbers, choices),
     }
 });
@@ -43,6 +44,24 @@ fn keyed<K: Key<Standard>>(keys: &[K], choices: &mut Choices) {
         7 => cuckoo::<K, u8>(keys, choices),
         _ => cuckoo::<K, u16>(keys, choices),
     }
+}
+
+/// Each address reads back from its text. With a few bytes changed, that text is refused or has the
+/// digits of what it parses to.
+fn mac_addresses(numbers: &[u64], choices: &mut Choices) -> Vec<MacAddr> {
+    let digits = |text: &str| text.to_lowercase().replace(['0', ':', '-', '.'], "");
+    each(numbers, |number| {
+        let address = MacAddr::try_from(number >> 16).unwrap();
+        let mut text = address.to_string();
+        assert_eq!(text.parse(), Ok(address));
+        let start = choices.below(text.len());
+        let end = start + choices.below(text.len() - start + 1);
+        text.replace_range(start..end, &String::from_utf8_lossy(choices.bytes(18)));
+        if let Ok(parsed) = text.parse::<MacAddr>() {
+            assert_eq!(digits(&parsed.to_string()), digits(&text));
+        }
+        address
+    })
 }
 
 fn each<K, R>(keys: &[K], call: impl FnMut(&K) -> R) -> Vec<R> {

@@ -18,6 +18,7 @@ const MAX_NEWTON_STEPS: usize = 64;
 
 impl<S: Storage<Cell = u32>, H: NativeScheme> ExaLogLogIn<S, H> {
     /// The number of distinct keys. It scans the registers; nothing is cached.
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         Tally::of(self.registers().iter().copied()).estimate()
     }

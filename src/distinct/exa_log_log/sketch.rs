@@ -4,6 +4,7 @@ use core::fmt;
 
 use super::register::{index, union, updated};
 use crate::base::error::{Error, Result, ensure, ensure_same};
+use crate::base::forms::from_iterator;
 use crate::base::pane::pane;
 use crate::base::simd;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
@@ -60,6 +61,7 @@ impl<S: Storage<Cell = u32>, H: NativeScheme> ExaLogLogIn<S, H> {
     }
 
     /// Whether no key has been inserted.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.registers().iter().all(|&register| register == 0)
     }
@@ -147,6 +149,10 @@ impl<S: StorageMut<Cell = u32>, H: NativeScheme, K: Key<H>> Extend<K> for ExaLog
     fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
         keys.into_iter().for_each(|key| self.insert(key));
     }
+}
+
+from_iterator! {
+    [const N: usize, H: NativeScheme + ConstScheme, K: Key<H>] K => super::ExaLogLog<N, H>
 }
 
 impl<S: Storage<Cell = u32>, H: NativeScheme> fmt::Debug for ExaLogLogIn<S, H> {

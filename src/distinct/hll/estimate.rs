@@ -16,6 +16,7 @@ const UNION_CHUNK: usize = if simd::AVAILABLE { 2048 } else { 128 };
 
 impl<S: Storage<Cell = u8>, H: RegisterScheme> HyperLogLogIn<S, H> {
     /// The number of distinct keys. It scans the registers; nothing is cached.
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         libm::round(self.tally().estimate()) as u64
     }

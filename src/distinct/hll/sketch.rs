@@ -4,6 +4,7 @@ use core::fmt;
 
 use super::placement::{RegisterScheme, index};
 use crate::base::error::{Error, Result, ensure, ensure_same};
+use crate::base::forms::from_iterator;
 use crate::base::pane::pane;
 use crate::base::simd;
 use crate::hash::{ConstScheme, Standard};
@@ -54,6 +55,7 @@ impl<S: Storage<Cell = u8>, H: RegisterScheme> HyperLogLogIn<S, H> {
     }
 
     /// Whether no key has been inserted.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.registers().iter().all(|&rank| rank == 0)
     }
@@ -172,6 +174,10 @@ impl<S: StorageMut<Cell = u8>, H: RegisterScheme, K: Key<H>> Extend<K> for Hyper
     fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
         keys.into_iter().for_each(|key| self.insert(key));
     }
+}
+
+from_iterator! {
+    [const N: usize, H: RegisterScheme + ConstScheme, K: Key<H>] K => super::HyperLogLog<N, H>
 }
 
 impl<S: Storage<Cell = u8>, H: RegisterScheme> fmt::Debug for HyperLogLogIn<S, H> {

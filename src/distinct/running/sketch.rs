@@ -3,6 +3,7 @@
 use super::DistinctCounter;
 use super::total::{CERTAIN, Total};
 use crate::base::bounds::{Bounds, Confidence};
+use crate::base::forms::from_iterator;
 use crate::exa_log_log::batch::sift;
 use crate::keys::key::Key;
 
@@ -84,6 +85,7 @@ impl<T: DistinctCounter> Running<T> {
 
     /// The number of distinct keys, or `u64::MAX` once every register is saturated.
     #[inline]
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         self.total.count
     }
@@ -104,6 +106,7 @@ impl<T: DistinctCounter> Running<T> {
     }
 
     /// Whether no key has been inserted.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.estimate() == 0
     }
@@ -121,6 +124,7 @@ impl<T: DistinctCounter> Running<T> {
     }
 
     /// The sketch, without the running estimate.
+    #[must_use]
     pub fn into_sketch(self) -> T {
         self.sketch
     }
@@ -147,3 +151,5 @@ impl<T: DistinctCounter, K: Key<T::Scheme>> Extend<K> for Running<T> {
         }
     }
 }
+
+from_iterator!([T: DistinctCounter + Default, K: Key<T::Scheme>] K => Running<T>);

@@ -47,6 +47,7 @@ impl<S: Storage<Cell = u8>> BitmapIn<S> {
     }
 
     /// Whether no bit is set.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         simd::bits::first_other_than(self.as_bytes(), 0).is_none()
     }
@@ -66,6 +67,7 @@ impl<S: Storage<Cell = u8>> BitmapIn<S> {
 
 impl<S: Storage<Cell = u8>, T: Tick> View<'_, BitmapIn<S>, T> {
     /// Whether the bit at `offset` is set in any pane. One past the capacity never is.
+    #[must_use]
     pub fn contains(&self, offset: u64) -> bool {
         self.iter().any(|pane| pane.get(offset) == Ok(true))
     }

@@ -68,6 +68,7 @@ impl Position {
 
     /// The great-circle distance on a sphere of radius 6,372,797.560856 m, as Redis computes it.
     /// The Earth is not quite a sphere, so the true distance differs by up to 0.6%.
+    #[must_use]
     pub fn distance_to(self, other: Self) -> Distance {
         let half_sine = |from: f64, to: f64| libm::sin((to.to_radians() - from.to_radians()) / 2.0);
         let across = half_sine(self.longitude, other.longitude);

@@ -74,6 +74,7 @@ impl<K: StoredKey, S: Storage<Cell = Node<K>>, H: NativeScheme> GeoIndexIn<S, H>
     }
 
     /// Whether there is no member.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }

@@ -63,6 +63,7 @@ impl<V: Value, S: Storage<Cell = Slot<V>>> SparseArrayIn<S> {
 
     /// Whether there is no value.
     #[inline]
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.count == 0
     }

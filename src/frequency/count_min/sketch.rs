@@ -45,6 +45,7 @@ pub struct CountMinIn<S, H = Standard> {
 impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme> CountMinIn<S, H> {
     /// At least the weight that `key` has been given.
     #[inline]
+    #[must_use]
     pub fn estimate(&self, key: impl Key<H>) -> C {
         let counters = self.counters();
         let mut least = C::MAX;
@@ -91,11 +92,13 @@ impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme> CountMinIn<S, H> {
     }
 
     /// Whether any counter has reached its maximum, and so has stopped counting.
+    #[must_use]
     pub fn is_saturated(&self) -> bool {
         self.counters().contains(&C::MAX)
     }
 
     /// Whether no weight has been added.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.counters().iter().all(|&count| count == C::ZERO)
     }
@@ -139,6 +142,7 @@ impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme> CountMinIn<S, H> {
 impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme, T: Tick> View<'_, CountMinIn<S, H>, T> {
     /// At least the weight that `key` has been given, as the merged Count-Min would give it. It
     /// reads one counter a row in each pane.
+    #[must_use]
     pub fn estimate(&self, key: impl Key<H>) -> C {
         let Some(newest) = self.iter().next() else {
             return C::ZERO;

@@ -62,6 +62,7 @@ impl<K: StoredKey, const REGISTERS: usize, S: Storage<Cell = Bucket<K, REGISTERS
     SpreadIn<S, H>
 {
     /// The distinct partners of `key` since it was listed, if it is listed.
+    #[must_use]
     pub fn estimate(&self, key: K::Ref<'_>) -> Option<u64> {
         self.look_up(key, |listing| Some(listing.entry().estimate), |_| None)
     }
@@ -90,6 +91,7 @@ impl<K: StoredKey, const REGISTERS: usize, S: Storage<Cell = Bucket<K, REGISTERS
     }
 
     /// Whether no pair has been inserted.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.buckets
             .cells()

@@ -83,11 +83,13 @@ impl<K: StoredKey, C: Counter, S: Storage<Cell = Bucket<K, C>>, H: NativeScheme>
     /// Whether any upper bound is unknown, and reads as `u64::MAX`. Adds and merges are refused
     /// before that, so only bytes from release 0.1, which counted on, can bring one in. The bounds
     /// still hold, but such keys cannot be ranked against each other.
+    #[must_use]
     pub fn is_saturated(&self) -> bool {
         self.unlisted_upper() == u64::MAX || self.entries().any(|entry| entry.upper == u64::MAX)
     }
 
     /// Whether no weight has been added.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.entries().next().is_none() && self.unlisted_upper() == 0
     }

@@ -23,6 +23,7 @@ use crate::keys::key::Key;
 /// type cannot tell two run-time seeds apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
+#[must_use = "hashing a key does not insert it"]
 pub struct Digest<H = Standard> {
     bits: u64,
     scheme: PhantomData<H>,

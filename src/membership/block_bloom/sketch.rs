@@ -4,6 +4,7 @@ use core::fmt;
 
 use super::{Block, BlockScheme, layout};
 use crate::base::error::{Error, Result, ensure, ensure_same};
+use crate::base::forms::from_iterator;
 use crate::base::pane::pane;
 use crate::base::simd::{self, blocks};
 use crate::hash::{ConstScheme, Standard};
@@ -41,6 +42,7 @@ pub struct BlockBloomFilterIn<S, H = Standard> {
 impl<S: Storage<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
     /// Whether `key` may have been inserted. `false` is certain.
     #[inline]
+    #[must_use]
     pub fn contains(&self, key: impl Key<H>) -> bool {
         let digest = key.digest(&self.scheme).bits();
         blocks::select(self.blocks.cells(), digest).is_some_and(|block| block.contains(digest))
@@ -48,6 +50,7 @@ impl<S: Storage<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
 
     /// The number of distinct keys inserted, judged by a scan of the bits. A filter with every bit
     /// set cannot tell, and says `u64::MAX`.
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         layout::estimate(simd::bits::count_ones(self.as_bytes()), self.blocks())
     }
@@ -58,6 +61,7 @@ impl<S: Storage<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
     }
 
     /// Whether no key has been inserted.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         let mut blocks = self.blocks.cells().iter();
         blocks.all(|block| *block == Block::EMPTY)
@@ -85,6 +89,7 @@ impl<S: Storage<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
 
 impl<S: Storage<Cell = Block>, H: BlockScheme, T: Tick> View<'_, BlockBloomFilterIn<S, H>, T> {
     /// Whether `key` may have been inserted. `false` is certain; the panes' false-positive rates add up.
+    #[must_use]
     pub fn contains(&self, key: impl Key<H>) -> bool {
         self.iter().any(|pane| pane.contains(&key))
     }
@@ -132,6 +137,10 @@ impl<S: StorageMut<Cell = Block>, H: BlockScheme, K: Key<H>> Extend<K>
             self.insert(key);
         }
     }
+}
+
+from_iterator! {
+    [const N: usize, H: BlockScheme + ConstScheme, K: Key<H>] K => super::BlockBloomFilter<N, H>
 }
 
 impl<S: Storage<Cell = Block>, H: BlockScheme> fmt::Debug for BlockBloomFilterIn<S, H> {

@@ -4,6 +4,7 @@ use core::fmt;
 
 use super::layout::{Layout, Word};
 use crate::base::error::{Error, Result, ensure};
+use crate::base::forms::from_iterator;
 use crate::base::pane::pane;
 use crate::base::simd;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
@@ -40,6 +41,7 @@ pub struct BloomFilterIn<S, N, H = Standard> {
 impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N, H> {
     /// Whether `key` may have been inserted. `false` is certain.
     #[inline]
+    #[must_use]
     pub fn contains(&self, key: impl Key<H>) -> bool {
         self.layout()
             .contains(self.words(), key.digest(&self.scheme).bits())
@@ -47,6 +49,7 @@ impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N, H
 
     /// The number of distinct keys inserted, judged by a scan of the bits. A filter with every bit
     /// set cannot tell, and says `u64::MAX`.
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         self.layout().estimate(self.ones())
     }
@@ -57,6 +60,7 @@ impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N, H
     }
 
     /// Whether no key has been inserted.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.as_bytes().iter().all(|&byte| byte == 0)
     }
@@ -99,6 +103,7 @@ impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme, T: Tick>
     View<'_, BloomFilterIn<S, N, H>, T>
 {
     /// Whether `key` may have been inserted. `false` is certain; the panes' false-positive rates add up.
+    #[must_use]
     pub fn contains(&self, key: impl Key<H>) -> bool {
         self.iter().any(|pane| pane.contains(&key))
     }
@@ -145,6 +150,11 @@ impl<S: StorageMut<Cell = u8>, N: Dimension, H: NativeScheme, K: Key<H>> Extend<
             self.insert(key);
         }
     }
+}
+
+from_iterator! {
+    [const N: usize, const HASHES: usize, H: NativeScheme + ConstScheme, K: Key<H>]
+    K => super::BloomFilter<N, HASHES, H>
 }
 
 impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> fmt::Debug for BloomFilterIn<S, N, H> {

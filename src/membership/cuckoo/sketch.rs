@@ -47,6 +47,7 @@ pub struct CuckooFilterIn<S, H = Standard> {
 impl<F: Fingerprint, S: Storage<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFilterIn<S, H> {
     /// Whether `key` may be in the filter. `false` is certain.
     #[inline]
+    #[must_use]
     pub fn contains(&self, key: impl Key<H>) -> bool {
         table::contains(self.buckets.cells(), self.place(key))
     }
@@ -65,6 +66,7 @@ impl<F: Fingerprint, S: Storage<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFilte
 
     /// Whether the filter holds no key.
     #[inline]
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
@@ -119,6 +121,7 @@ impl<F: Fingerprint, S: Storage<Cell = [F; SLOTS]>, H: NativeScheme, T: Tick>
     View<'_, CuckooFilterIn<S, H>, T>
 {
     /// Whether `key` may be held. `false` is certain; the panes' false-positive rates add up.
+    #[must_use]
     pub fn contains(&self, key: impl Key<H>) -> bool {
         self.iter().any(|pane| pane.contains(&key))
     }

@@ -27,6 +27,7 @@ impl<'a> Layer<'a> {
     }
 
     /// The number of keys in this layer, judged by its bits.
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         self.layout().estimate(self.ones())
     }

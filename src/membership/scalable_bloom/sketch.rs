@@ -82,6 +82,7 @@ impl<S: Budget, N: Dimension, R: Dimension, H: NativeScheme> ScalableBloomFilter
 
     /// Whether `key` may have been inserted. `false` is certain.
     #[inline]
+    #[must_use]
     pub fn contains(&self, key: impl Key<H>) -> bool {
         let digest = key.digest(&self.scheme).bits();
         // Newest first: the later layers hold most of the keys.
@@ -95,6 +96,7 @@ impl<S: Budget, N: Dimension, R: Dimension, H: NativeScheme> ScalableBloomFilter
     }
 
     /// The number of keys that [`insert`](Self::insert) found new, judged by a scan of the bits.
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         self.layers().map(|layer| layer.estimate()).sum()
     }
@@ -116,6 +118,7 @@ impl<S: Budget, N: Dimension, R: Dimension, H: NativeScheme> ScalableBloomFilter
     }
 
     /// Whether no key has been inserted.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.table.len() == 0
     }

@@ -92,6 +92,12 @@ impl Layout {
         }
     }
 
+    /// The value that is within the relative error of each that `bucket` counts, if that is in range.
+    pub(crate) fn middle(self, bucket: usize) -> u64 {
+        let Bounds { lower, upper } = self.values(bucket);
+        lower + (upper - lower).div_ceil(2)
+    }
+
     fn start(self, bucket: usize) -> u64 {
         let shift = (bucket >> self.precision).saturating_sub(1);
         ((bucket - (shift << self.precision)) as u64) << shift

@@ -7,6 +7,8 @@ pub(crate) mod quantile;
 mod query;
 pub(crate) mod size;
 mod sketch;
+mod summary;
 
 pub use construct::*;
 pub use sketch::HistogramIn;
+pub use summary::Bucket;

@@ -83,11 +83,10 @@ impl Quantile {
         }
     }
 
-    /// The middle of the bucket, which is within the relative error of the true value.
+    /// The middle of the bucket, if there is only one and it is in range.
     pub(crate) fn value(&self) -> Result<u64> {
         ensure(self.first == self.last, Error::Saturated)?;
         ensure(self.last != self.layout.overflow(), Error::AboveRange)?;
-        let Bounds { lower, upper } = self.bounds();
-        Ok(lower + (upper - lower).div_ceil(2))
+        Ok(self.layout.middle(self.last))
     }
 }

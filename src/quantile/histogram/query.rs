@@ -22,12 +22,14 @@ impl<C: Counter, S: Storage<Cell = C>, P: Dimension> HistogramIn<S, P> {
     /// The value at rank `ceil(q x count)`, within the relative error: the minimum at 0, and the
     /// maximum at 1. It is `None` if no such value is known, as when it was above the range, and
     /// [`try_quantile`](Self::try_quantile) says why.
+    #[must_use]
     pub fn quantile(&self, q: f64) -> Option<u64> {
         self.try_quantile(q).ok()
     }
 
     /// As [`quantile`](Self::quantile), in parts per million and with no floating point: 990,000
     /// is the 99th percentile.
+    #[must_use]
     pub fn quantile_ppm(&self, ppm: u32) -> Option<u64> {
         self.try_quantile_ppm(ppm).ok()
     }
@@ -71,6 +73,7 @@ impl<C: Counter, S: Storage<Cell = C>, P: Dimension> HistogramIn<S, P> {
 
     /// The number of values at or below `value`, with the larger ones that share its bucket. All
     /// values above the range share one.
+    #[must_use]
     pub fn rank(&self, value: u64) -> u64 {
         self.count_before(self.layout().bucket(value) + 1)
     }
@@ -85,13 +88,6 @@ impl<C: Counter, S: Storage<Cell = C>, P: Dimension> HistogramIn<S, P> {
         }
         let below = (0..bucket).map(|bucket| self.count_in(bucket));
         below.fold(own, Bounds::plus)
-    }
-
-    /// The values and the count of each bucket that is not empty, lowest first.
-    pub fn entries(&self) -> impl Iterator<Item = (Bounds, u64)> + Clone {
-        let layout = self.layout();
-        self.occupied()
-            .map(move |(bucket, count)| (layout.values(bucket), count.into()))
     }
 
     pub(super) fn occupied<'a>(&'a self) -> impl Iterator<Item = (usize, C)> + Clone
@@ -126,17 +122,20 @@ impl<C: Counter, S: Storage<Cell = C>, P: Dimension, T: Tick> View<'_, Histogram
     }
 
     /// As [`HistogramIn::rank`].
+    #[must_use]
     pub fn rank(&self, value: u64) -> u64 {
         self.sum(|pane| pane.rank(value))
     }
 
     /// As [`HistogramIn::quantile`]. It is also `None` if a pane has been replaced with a histogram
     /// of another size.
+    #[must_use]
     pub fn quantile(&self, q: f64) -> Option<u64> {
         self.try_quantile(q).ok()
     }
 
     /// As [`quantile`](Self::quantile), in parts per million and with no floating point.
+    #[must_use]
     pub fn quantile_ppm(&self, ppm: u32) -> Option<u64> {
         self.try_quantile_ppm(ppm).ok()
     }

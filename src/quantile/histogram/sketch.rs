@@ -5,6 +5,7 @@ use core::fmt;
 use super::layout::Layout;
 use crate::base::counter::Counter;
 use crate::base::error::Result;
+use crate::base::forms::from_iterator;
 use crate::base::pane::pane;
 use crate::base::simd;
 use crate::storage::{Dimension, Storage, StorageMut};
@@ -19,11 +20,11 @@ use crate::storage::{Dimension, Storage, StorageMut};
 ///
 /// Values above [`highest`](Self::highest) are counted in the last bucket, so they keep every rank
 /// right, and counters saturate. A quantile that is above the range, or that full counters leave in
-/// doubt, has [bounds](Self::quantile_bounds) but no value. Only the queries that take an `f64` use
-/// floating point.
+/// doubt, has [bounds](Self::quantile_bounds) but no value. Only the queries that take or give an
+/// `f64` use floating point.
 ///
 /// ```
-/// use sketchlet::{Histogram, size};
+/// use sketchlet::{Error, Histogram, size};
 ///
 /// let mut micros = Histogram::<{ size::histogram_buckets(60_000_000, 6) }>::new();
 /// micros.extend(1..=1000);
@@ -31,6 +32,7 @@ use crate::storage::{Dimension, Storage, StorageMut};
 /// assert_eq!(micros.quantile(0.1), Some(101));
 /// assert_eq!(micros.quantile_ppm(990_000), Some(988)); // Truly 991.
 /// assert_eq!((micros.count(), micros.out_of_range()), (1001, 1));
+/// assert_eq!((micros.min(), micros.max()), (Ok(1), Err(Error::AboveRange)));
 /// ```
 ///
 /// The buckets are those of Tene's HdrHistogram. Masson, Rim and Lee, "DDSketch" (2019), analyse
@@ -61,11 +63,13 @@ impl<C: Counter, S: Storage<Cell = C>, P: Dimension> HistogramIn<S, P> {
     }
 
     /// Whether any bucket has stopped counting. Most quantiles then have only bounds.
+    #[must_use]
     pub fn is_saturated(&self) -> bool {
         self.counters().contains(&C::MAX)
     }
 
     /// Whether no value has been recorded.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.count() == 0
     }
@@ -127,6 +131,8 @@ impl<C: Counter, S: StorageMut<Cell = C>, P: Dimension> Extend<u64> for Histogra
         values.into_iter().for_each(|value| self.record(value));
     }
 }
+
+from_iterator!([const N: usize, const P: usize, C: Counter] u64 => super::Histogram<N, P, C>);
 
 impl<C: Counter, S: Storage<Cell = C>, P: Dimension> fmt::Debug for HistogramIn<S, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

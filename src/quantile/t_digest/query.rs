@@ -30,11 +30,13 @@ impl<S: Storage<Cell = Slot>> TDigestIn<S> {
 
     /// An estimate of the value at rank `ceil(q x count)`: the minimum at 0, and the maximum at 1.
     /// `None` if the digest is empty or `q` is not from 0 to 1.
+    #[must_use]
     pub fn quantile(&self, q: f64) -> Option<f64> {
         self.value_at(2 * quantile_rank(q, self.count)? - 1)
     }
 
     /// An estimate of the number of values at or below `value`. `None` if that is NaN.
+    #[must_use]
     pub fn rank(&self, value: f64) -> Option<u64> {
         if value.is_nan() {
             return None;
@@ -65,6 +67,7 @@ impl<S: Storage<Cell = Slot>> TDigestIn<S> {
     /// An estimate of the mean of the values between two quantiles: from 0.1 to 0.9 leaves out the
     /// lowest and the highest tenth, each rounded down to whole values. `None` if the digest is
     /// empty, or unless `0 <= low < high <= 1`.
+    #[must_use]
     pub fn trimmed_mean(&self, low: f64, high: f64) -> Option<f64> {
         let end = quantile_rank(high, self.count).filter(|_| 0.0 <= low && low < high)?;
         // 0.29 x 100 is a hair below 29 in binary, and has to give 29.
@@ -121,12 +124,14 @@ impl<S: Storage<Cell = Slot>, T: Tick> View<'_, TDigestIn<S>, T> {
     }
 
     /// As [`TDigestIn::rank`].
+    #[must_use]
     pub fn rank(&self, value: f64) -> Option<u64> {
         (!value.is_nan()).then(|| self.sum(|pane| pane.rank(value).unwrap_or(0)))
     }
 
     /// As [`TDigestIn::quantile`]. It searches for the lowest value of that rank, which scans each
     /// pane up to 64 times, and avoids the error that merging would add.
+    #[must_use]
     pub fn quantile(&self, q: f64) -> Option<f64> {
         let rank = quantile_rank(q, self.count())?;
         let (mut enough, mut lowest) = (descending_bits(f64::MAX), descending_bits(f64::MIN));

@@ -56,6 +56,7 @@ impl<S: Storage<Cell = Slot>> TDigestIn<S> {
     }
 
     /// Whether no value has been inserted.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.count == 0
     }

@@ -12,6 +12,7 @@ use crate::base::error::{Error, Result};
 ///
 /// Each family adds its main queries, which read the panes where they are and copy none. For any
 /// other, ask the [`merged`](Self::merged) sketch.
+#[must_use = "a view only reads: it does not move the window's clock"]
 pub struct View<'a, P, T = u64> {
     /// The panes on the view's time, newest first.
     ring: [&'a [P]; 2],
@@ -65,7 +66,6 @@ impl<'a, P, T: Tick> View<'a, P, T> {
 
     /// The view of the fewest panes that hold the last `ticks`, or of all if they hold fewer: the
     /// last five minutes of a window of an hour.
-    #[must_use]
     pub fn last(mut self, ticks: u64) -> Self {
         self.spanned = self.clock.narrow(ticks, self.layout);
         self

@@ -59,6 +59,13 @@ impl Model for Buckets {
             return assert_eq!(answer, Err(Error::Empty));
         };
         assert!(self.histogram.quantile_bounds(q).unwrap().contains(exact));
+        let sum = self.truth.0.iter().map(|(&value, &weight)| value as f64 * weight as f64);
+        let mean = sum.sum::<f64>() / count as f64;
+        let error = 1.000_001 / (2 << self.histogram.precision()) as f64;
+        match self.histogram.mean() {
+            Ok(read) => assert!((read - mean).abs() <= mean * error),
+            Err(_) => assert!(self.histogram.out_of_range() > 0 || self.histogram.is_saturated()),
+        }
         match answer {
             Ok(read) => assert!(read.abs_diff(exact) <= exact >> (self.histogram.precision() + 1)),
             Err(Error::AboveRange) => assert!(exact > self.histogram.highest()),
