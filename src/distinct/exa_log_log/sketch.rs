@@ -11,35 +11,8 @@ use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::key::Key;
 use crate::storage::{Storage, StorageMut};
 
-/// Counts distinct keys in four bytes a register, and in 41% less memory than a HyperLogLog of
-/// six-bit registers needs for the same error. Use it through [`ExaLogLog`](super::ExaLogLog) or
-/// the other aliases.
-///
-/// With `m` registers the relative standard error is at most `0.344 / sqrt(m)`: 2.15% in 1 KiB, and
-/// 0.76% in 8 KiB. It is lower below a few hundred keys a register, and holds up to 10^13 keys a
-/// register. A merge gives exactly the sketch of both streams together.
-///
-/// A [`HyperLogLog`](crate::HyperLogLog) inserts and estimates faster, and other systems read it.
-///
-/// ```
-/// use sketchlet::{Confidence, ExaLogLog};
-///
-/// let mut devices = ExaLogLog::<256>::new();
-/// assert_eq!(size_of_val(&devices), 1024);
-/// devices.insert("door");
-/// devices.insert("door");
-/// devices.insert_all(&[1u64, 2, 3]);
-/// assert_eq!(devices.estimate(), 4);
-///
-/// let mut others = ExaLogLog::<256>::new();
-/// others.extend(0..100_000u64);
-/// devices.merge(&others)?;
-/// assert!(devices.bounds(Confidence::P99).contains(100_001));
-/// # Ok::<(), sketchlet::Error>(())
-/// ```
-///
-/// Ertl, "ExaLogLog: space-efficient and practical approximate distinct counting up to the
-/// exa-scale" (2024, arXiv 2402.13726), with `t = 2` and `d = 24`.
+/// The struct behind every form of [`ExaLogLog`](super::ExaLogLog). That page has an example, the
+/// main methods and what to expect of them.
 #[derive(Clone, PartialEq, Eq)]
 #[repr(C)]
 pub struct ExaLogLogIn<S, H = Standard> {

@@ -6,7 +6,45 @@ use crate::base::error::{Error, Result, ensure};
 use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, Standard};
 
-/// A HyperLogLog of `REGISTERS` bytes, inline. The methods are on [`HyperLogLogIn`].
+/// Estimates cardinality, the number of distinct keys, in `REGISTERS` bytes.
+///
+/// Use it to count unique users or addresses. It takes the same memory however many there are.
+///
+/// ```
+/// use sketchlet::{Confidence, HyperLogLog};
+///
+/// let mut users = HyperLogLog::<4096>::new();
+/// users.insert("alice");
+/// users.insert("alice");
+/// users.insert_all(&[1u64, 2, 3]);
+/// assert_eq!(users.estimate(), 4);
+///
+/// let mut others = HyperLogLog::<4096>::new();
+/// others.extend(0..100_000u64);
+/// users.merge(&others)?;
+/// assert!(users.bounds(Confidence::P99).contains(100_001));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+///
+/// # Main methods
+/// - [`insert`](HyperLogLogIn::insert) counts a key, and [`insert_all`](HyperLogLogIn::insert_all)
+///   counts a slice of keys faster.
+/// - [`estimate`](HyperLogLogIn::estimate) gives the distinct count, and
+///   [`bounds`](HyperLogLogIn::bounds) gives its confidence interval.
+/// - [`merge`](HyperLogLogIn::merge) takes the union with another sketch.
+/// - [`encode`](HyperLogLogIn::encode) and [`decode_from`](HyperLogLogIn::decode_from) save it as
+///   bytes and load it again.
+///
+/// # Accuracy
+/// With `m` registers the relative standard error is `1.04 / sqrt(m)` at any count: 1.6% in 4 KiB,
+/// and 0.8% in 16 KiB. A merge gives exactly the sketch of both streams together.
+///
+/// Flajolet, Fusy, Gandouet and Meunier, "HyperLogLog" (2007), with the estimator of Ertl, "New
+/// cardinality estimation algorithms for HyperLogLog sketches" (2017).
+///
+/// # Size
+/// This form is inline, with its size in its type. For a size chosen at run time, use
+/// `HeapHyperLogLog` (feature `alloc`) or [`BorrowedHyperLogLog`].
 ///
 /// `REGISTERS` is a power of two from 32 to 2,097,152; [`size`](crate::size) finds it from an error
 /// target. It is a count and not a precision, so this does not compile:
@@ -16,10 +54,11 @@ use crate::hash::{ConstScheme, Standard};
 /// ```
 pub type HyperLogLog<const REGISTERS: usize, H = Standard> = HyperLogLogIn<[u8; REGISTERS], H>;
 
-/// A HyperLogLog in the caller's bytes. The methods are on [`HyperLogLogIn`].
+/// A HyperLogLog in the caller's bytes. See [`HyperLogLog`] for an example and the main methods.
 pub type BorrowedHyperLogLog<'a, H = Standard> = HyperLogLogIn<&'a mut [u8], H>;
 
-/// A HyperLogLog on the heap, sized at run time. The methods are on [`HyperLogLogIn`].
+/// A HyperLogLog on the heap, sized at run time. See [`HyperLogLog`] for an example and the main
+/// methods.
 #[cfg(feature = "alloc")]
 pub type HeapHyperLogLog<H = Standard> = HyperLogLogIn<alloc::boxed::Box<[u8]>, H>;
 

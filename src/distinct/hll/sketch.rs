@@ -11,30 +11,8 @@ use crate::hash::{ConstScheme, Standard};
 use crate::keys::key::Key;
 use crate::storage::{Storage, StorageMut};
 
-/// Counts distinct keys in one byte a register. Use it through [`HyperLogLog`](super::HyperLogLog)
-/// or the other aliases.
-///
-/// With `m` registers the relative standard error is `1.04 / sqrt(m)` at any count: 1.6% in 4 KiB,
-/// and 0.8% in 16 KiB. A merge gives exactly the sketch of both streams together.
-///
-/// ```
-/// use sketchlet::{Confidence, HyperLogLog};
-///
-/// let mut users = HyperLogLog::<4096>::new();
-/// users.insert("alice");
-/// users.insert("alice");
-/// users.insert_all(&[1u64, 2, 3]);
-/// assert_eq!(users.estimate(), 4);
-///
-/// let mut others = HyperLogLog::<4096>::new();
-/// others.extend(0..100_000u64);
-/// users.merge(&others)?;
-/// assert!(users.bounds(Confidence::P99).contains(100_001));
-/// # Ok::<(), sketchlet::Error>(())
-/// ```
-///
-/// Flajolet, Fusy, Gandouet and Meunier, "HyperLogLog" (2007), with the estimator of Ertl, "New
-/// cardinality estimation algorithms for HyperLogLog sketches" (2017).
+/// The struct behind every form of [`HyperLogLog`](super::HyperLogLog). That page has an example,
+/// the main methods and what to expect of them.
 #[derive(Clone, PartialEq, Eq)]
 #[repr(C)]
 pub struct HyperLogLogIn<S, H = Standard> {

@@ -16,24 +16,8 @@ use crate::keys::key::Key;
 /// relative standard error is `0.83 / sqrt(m)` over a HyperLogLog and `0.31 / sqrt(m)` over an
 /// ExaLogLog, which is 20% and 11% less than their own.
 ///
-/// ```
-/// use sketchlet::{Confidence, HyperLogLog, RunningHyperLogLog};
-///
-/// let mut users = RunningHyperLogLog::<4096>::new();
-/// for id in 0..50_000u64 {
-///     users.insert(id);
-///     assert!(users.estimate() < 60_000);
-/// }
-/// assert!(users.bounds(Confidence::P99).contains(50_000));
-///
-/// // The registers are an ordinary sketch, to encode or to merge into another.
-/// let mut everyone = HyperLogLog::<4096>::new();
-/// everyone.merge(users.sketch())?;
-/// # Ok::<(), sketchlet::Error>(())
-/// ```
-///
-/// It depends on the order in which the registers changed, which a merge loses. So the sketch is
-/// only lent for reading, and an estimate cannot go stale:
+/// The estimate depends on the order in which the registers changed, which a merge loses. So the
+/// sketch is only lent for reading, and an estimate cannot go stale:
 ///
 /// ```compile_fail,E0596
 /// let mut users = sketchlet::RunningHyperLogLog::<4096>::new();

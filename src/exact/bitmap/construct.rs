@@ -5,9 +5,40 @@ use super::layout::{assert_inline_size, check_size};
 use crate::base::error::Result;
 use crate::storage::Storage;
 
-/// A bitmap of `BYTES` bytes, and so of eight times as many bits, inline. The methods are on
-/// [`BitmapIn`].
+/// An exact bit set of the numbers below its capacity, compatible with a Redis bitmap.
 ///
+/// ```
+/// use sketchlet::Bitmap;
+///
+/// let (mut monday, mut tuesday) = (Bitmap::<128>::new(), Bitmap::<128>::new());
+/// assert!(!monday.set(7, true)?);
+/// monday.set(1000, true)?;
+/// tuesday.set(1000, true)?;
+/// assert!(monday.set(1024, true).is_err());
+///
+/// assert_eq!(monday.count_and(&tuesday)?, 1);
+/// assert_eq!(monday.first_set(8..)?, Some(1000));
+/// assert!(monday.iter().eq([7, 1000]));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+///
+/// # Main methods
+/// - [`set`](BitmapIn::set) and [`get`](BitmapIn::get) write and read one bit.
+/// - [`count`](BitmapIn::count) counts the bits that are set, and [`iter`](BitmapIn::iter) lists
+///   them.
+/// - [`and`](BitmapIn::and), [`or`](BitmapIn::or) and [`xor`](BitmapIn::xor) combine two bitmaps.
+/// - [`encode`](BitmapIn::encode) and [`decode_from`](BitmapIn::decode_from) save it as bytes and
+///   load it again.
+///
+/// # Layout
+/// Its bytes are those of a Redis bitmap: offset 0 is the most significant bit of the first. They
+/// can also be read and written as small integers; see [`Field`](super::Field).
+///
+/// # Size
+/// This form is inline, with its size in its type. For a size chosen at run time, use `HeapBitmap`
+/// (feature `alloc`) or [`BorrowedBitmap`].
+///
+/// It takes `BYTES` bytes, and so has eight times as many bits.
 /// [`size::bitmap_bytes`](crate::size::bitmap_bytes) converts from bits. Zero bytes do not compile:
 ///
 /// ```compile_fail,E0080
@@ -15,10 +46,10 @@ use crate::storage::Storage;
 /// ```
 pub type Bitmap<const BYTES: usize> = BitmapIn<[u8; BYTES]>;
 
-/// A bitmap in the caller's bytes. The methods are on [`BitmapIn`].
+/// A bitmap in the caller's bytes. See [`Bitmap`] for an example and the main methods.
 pub type BorrowedBitmap<'a> = BitmapIn<&'a mut [u8]>;
 
-/// A bitmap on the heap, sized at run time. The methods are on [`BitmapIn`].
+/// A bitmap on the heap, sized at run time. See [`Bitmap`] for an example and the main methods.
 #[cfg(feature = "alloc")]
 pub type HeapBitmap = BitmapIn<alloc::boxed::Box<[u8]>>;
 

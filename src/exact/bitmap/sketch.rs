@@ -8,26 +8,8 @@ use crate::base::simd;
 use crate::storage::{Storage, StorageMut};
 use crate::window::{Tick, View};
 
-/// An exact set of the numbers below its capacity, at one bit each. Use it through
-/// [`Bitmap`](super::Bitmap) or the other aliases.
-///
-/// Its bytes are those of a Redis bitmap: offset 0 is the most significant bit of the first. They
-/// can also be read and written as small integers; see [`Field`](super::Field).
-///
-/// ```
-/// use sketchlet::Bitmap;
-///
-/// let (mut monday, mut tuesday) = (Bitmap::<128>::new(), Bitmap::<128>::new());
-/// assert!(!monday.set(7, true)?);
-/// monday.set(1000, true)?;
-/// tuesday.set(1000, true)?;
-/// assert!(monday.set(1024, true).is_err());
-///
-/// assert_eq!(monday.count_and(&tuesday)?, 1);
-/// assert_eq!(monday.first_set(8..)?, Some(1000));
-/// assert!(monday.iter().eq([7, 1000]));
-/// # Ok::<(), sketchlet::Error>(())
-/// ```
+/// The struct behind every form of [`Bitmap`](super::Bitmap). That page has an example, the main
+/// methods and what to expect of them.
 #[derive(Clone, PartialEq, Eq)]
 #[repr(C)]
 pub struct BitmapIn<S> {

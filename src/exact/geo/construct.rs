@@ -9,20 +9,59 @@ use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::stored_key::StoredKey;
 
-/// A geo index of up to `CAPACITY` members of type `K`, inline. The methods are on [`GeoIndexIn`].
+/// A geospatial index of named points, with radius and box search as in a Redis geo set.
 ///
-/// `CAPACITY` is any number under 2^28; [`size`](crate::size) finds it from a budget. Zero does not
-/// compile:
+/// ```
+/// use sketchlet::geo::{Area, Distance, Latitude, Longitude, Position};
+/// use sketchlet::{GeoIndex, heapless::String};
+///
+/// let mut depots = GeoIndex::<String<12>, 100>::new();
+/// depots.insert("istanbul", Position::new(Longitude(28.9784), Latitude(41.0082))?)?;
+/// depots.insert("ankara", Position::new(Longitude(32.8597), Latitude(39.9334))?)?;
+///
+/// let bursa = Position::new(Longitude(29.0610), Latitude(40.1885))?;
+/// let nearest = depots.search(Area::circle(bursa, Distance::from_km(400.0))?).next().unwrap();
+/// assert_eq!(format!("{} {:.4}", nearest.member, nearest.distance.km()), "istanbul 91.4387");
+/// assert_eq!(format!("{:.4}", depots.distance("istanbul", "ankara").unwrap().km()), "349.4544");
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+///
+/// # Main methods
+/// - [`insert`](GeoIndexIn::insert) adds or moves a member, and [`remove`](GeoIndexIn::remove)
+///   deletes it.
+/// - [`search`](GeoIndexIn::search) lists the members in an area, nearest first.
+/// - [`position`](GeoIndexIn::position) and [`distance`](GeoIndexIn::distance) look members up.
+/// - [`encode`](GeoIndexIn::encode) and [`decode_from`](GeoIndexIn::decode_from) save it as bytes
+///   and load it again.
+///
+/// # Accuracy and cost
+/// A position is kept as its [`Geohash`](super::Geohash), which moves it by at most 34 cm. From
+/// there on answers are exact: a search finds just what measuring every member would. A member
+/// takes 32 bytes if it is a `u32`, and 40 if it is a `u64`. Adding, moving or removing one takes a
+/// hash look-up and a path of at most 80 nodes through a tree, whatever the order of the updates.
+///
+/// Two indexes are equal when their members, positions and seeds are.
+///
+/// Morton, "A computer oriented geodetic data base" (1966), for the cells; Coffman and Eve, "File
+/// structures using hashing functions" (1970), for the tree.
+///
+/// # Size
+/// This form is inline, with its size in its type. For a size chosen at run time, use
+/// `HeapGeoIndex` (feature `alloc`) or [`BorrowedGeoIndex`].
+///
+/// It holds up to `CAPACITY` members of type `K`. `CAPACITY` is any number under 2^28;
+/// [`size`](crate::size) finds it from a budget. Zero does not compile:
 ///
 /// ```compile_fail,E0080
 /// let depots = sketchlet::GeoIndex::<u32, 0>::new();
 /// ```
 pub type GeoIndex<K, const CAPACITY: usize, H = Standard> = GeoIndexIn<[Node<K>; CAPACITY], H>;
 
-/// A geo index in the caller's nodes. The methods are on [`GeoIndexIn`].
+/// A geo index in the caller's nodes. See [`GeoIndex`] for an example and the main methods.
 pub type BorrowedGeoIndex<'a, K, H = Standard> = GeoIndexIn<&'a mut [Node<K>], H>;
 
-/// A geo index on the heap, sized at run time. The methods are on [`GeoIndexIn`].
+/// A geo index on the heap, sized at run time. See [`GeoIndex`] for an example and the main
+/// methods.
 #[cfg(feature = "alloc")]
 pub type HeapGeoIndex<K, H = Standard> = GeoIndexIn<alloc::boxed::Box<[Node<K>]>, H>;
 

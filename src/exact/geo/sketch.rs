@@ -11,33 +11,8 @@ use crate::hash::{NativeScheme, Standard};
 use crate::keys::stored_key::StoredKey;
 use crate::storage::{Storage, StorageMut};
 
-/// Named points on the Earth, as in a Redis geo set. Use it through [`GeoIndex`](super::GeoIndex)
-/// or the other aliases.
-///
-/// A position is kept as its [`Geohash`], which moves it by at most 34 cm. From there on answers
-/// are exact: a search finds just what measuring every member would. A member takes 32 bytes if it
-/// is a `u32`, and 40 if it is a `u64`. Adding, moving or removing one takes a hash look-up and a
-/// path of at most 80 nodes through a tree, whatever the order of the updates.
-///
-/// ```
-/// use sketchlet::geo::{Area, Distance, Latitude, Longitude, Position};
-/// use sketchlet::{GeoIndex, heapless::String};
-///
-/// let mut depots = GeoIndex::<String<12>, 100>::new();
-/// depots.insert("istanbul", Position::new(Longitude(28.9784), Latitude(41.0082))?)?;
-/// depots.insert("ankara", Position::new(Longitude(32.8597), Latitude(39.9334))?)?;
-///
-/// let bursa = Position::new(Longitude(29.0610), Latitude(40.1885))?;
-/// let nearest = depots.search(Area::circle(bursa, Distance::from_km(400.0))?).next().unwrap();
-/// assert_eq!(format!("{} {:.4}", nearest.member, nearest.distance.km()), "istanbul 91.4387");
-/// assert_eq!(format!("{:.4}", depots.distance("istanbul", "ankara").unwrap().km()), "349.4544");
-/// # Ok::<(), sketchlet::Error>(())
-/// ```
-///
-/// Two indexes are equal when their members, positions and seeds are.
-///
-/// Morton, "A computer oriented geodetic data base" (1966), for the cells; Coffman and Eve, "File
-/// structures using hashing functions" (1970), for the tree.
+/// The struct behind every form of [`GeoIndex`](super::GeoIndex). That page has an example, the
+/// main methods and what to expect of them.
 #[derive(Clone)]
 #[repr(C)]
 pub struct GeoIndexIn<S, H = Standard> {

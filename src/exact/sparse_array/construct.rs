@@ -6,19 +6,60 @@ use alloc::{boxed::Box, vec::Vec};
 use super::{Slot, SparseArrayIn, Value};
 use crate::base::error::{Error, Result, ensure};
 
-/// A sparse array with room for `SLOTS` values, inline. The methods are on [`SparseArrayIn`].
+/// An exact array with huge indices, in which only the filled places take memory.
 ///
-/// Zero slots do not compile:
+/// Any `u64` below the maximum is an index, as in Redis's Array. It can also be a ring buffer of
+/// the latest values.
+///
+/// ```
+/// use sketchlet::SparseArray;
+///
+/// let mut sales = SparseArray::<u32, 3>::new();
+/// sales.set(7, 250)?;
+/// sales.set(100_000_000, 40)?;
+/// assert_eq!(sales.set(7, 260)?, Some(250));
+///
+/// assert_eq!((sales.get(7), sales.get(8)), (Some(&260), None));
+/// assert_eq!((sales.count(), sales.len()), (2, 100_000_001));
+/// assert_eq!((sales.sum(..), sales.max(8..)), (300, Some(40)));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+///
+/// # Main methods
+/// - [`set`](SparseArrayIn::set), [`get`](SparseArrayIn::get) and [`remove`](SparseArrayIn::remove)
+///   work on one index.
+/// - [`range`](SparseArrayIn::range) lists a range of indices, and [`sum`](SparseArrayIn::sum),
+///   [`min`](SparseArrayIn::min) and [`max`](SparseArrayIn::max) summarise one.
+/// - [`push`](SparseArrayIn::push) appends a value, and [`push_ring`](SparseArrayIn::push_ring)
+///   does so in a ring.
+/// - [`encode`](SparseArrayIn::encode) and [`decode_from`](SparseArrayIn::decode_from) save it as
+///   bytes and load it again.
+///
+/// # Cost
+/// Its answers are exact. A value takes one [`Slot`] wherever it is: 16 bytes for a number.
+///
+/// The slots are kept in order. Reading or replacing a value is a binary search at most, and
+/// appending takes constant time, as does a ring. Filling or emptying any other place moves the
+/// slots after it, so load a large array in ascending order.
+///
+/// There is no `merge`, as two values at one index have no single right result.
+///
+/// # Size
+/// This form is inline, with its size in its type. For a size chosen at run time, use
+/// `HeapSparseArray` (feature `alloc`) or [`BorrowedSparseArray`].
+///
+/// It has room for `SLOTS` values. Zero slots do not compile:
 ///
 /// ```compile_fail,E0080
 /// let sales = sketchlet::SparseArray::<u32, 0>::new();
 /// ```
 pub type SparseArray<V, const SLOTS: usize> = SparseArrayIn<[Slot<V>; SLOTS]>;
 
-/// A sparse array in the caller's slots. The methods are on [`SparseArrayIn`].
+/// A sparse array in the caller's slots. See [`SparseArray`] for an example and the main methods.
 pub type BorrowedSparseArray<'a, V> = SparseArrayIn<&'a mut [Slot<V>]>;
 
-/// A sparse array on the heap, sized at run time. The methods are on [`SparseArrayIn`].
+/// A sparse array on the heap, sized at run time. See [`SparseArray`] for an example and the main
+/// methods.
 #[cfg(feature = "alloc")]
 pub type HeapSparseArray<V> = SparseArrayIn<Box<[Slot<V>]>>;
 

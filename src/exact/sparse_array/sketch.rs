@@ -8,31 +8,8 @@ use super::{Slot, Value};
 use crate::base::error::{Error, Result};
 use crate::storage::{Storage, StorageMut};
 
-/// An array with any `u64` below the maximum as an index, in which only the filled places take
-/// memory, as in Redis's Array. Use it through [`SparseArray`](super::SparseArray) or the other
-/// aliases.
-///
-/// Its answers are exact. A value takes one [`Slot`] wherever it is: 16 bytes for a number.
-///
-/// The slots are kept in order. Reading or replacing a value is a binary search at most, and
-/// appending takes constant time, as does a ring. Filling or emptying any other place moves the
-/// slots after it, so load a large array in ascending order.
-///
-/// There is no `merge`, as two values at one index have no single right result.
-///
-/// ```
-/// use sketchlet::SparseArray;
-///
-/// let mut sales = SparseArray::<u32, 3>::new();
-/// sales.set(7, 250)?;
-/// sales.set(100_000_000, 40)?;
-/// assert_eq!(sales.set(7, 260)?, Some(250));
-///
-/// assert_eq!((sales.get(7), sales.get(8)), (Some(&260), None));
-/// assert_eq!((sales.count(), sales.len()), (2, 100_000_001));
-/// assert_eq!((sales.sum(..), sales.max(8..)), (300, Some(40)));
-/// # Ok::<(), sketchlet::Error>(())
-/// ```
+/// The struct behind every form of [`SparseArray`](super::SparseArray). That page has an example,
+/// the main methods and what to expect of them.
 #[derive(Clone)]
 #[repr(C)]
 pub struct SparseArrayIn<S> {

@@ -8,8 +8,45 @@ use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::storage::{InlineGrid, SizedGrid};
 
-/// A Count-Min sketch of `DEPTH` rows of `WIDTH` counters, inline. The methods are on
-/// [`CountMinIn`].
+/// Estimates the frequency of any key, in `DEPTH` rows of `WIDTH` counters.
+///
+/// A Count-Min sketch sums a weight for each key, such as its hits or its bytes. It may overcount,
+/// and never undercounts. It cannot list its keys, which a [`TopK`](crate::TopK) can.
+///
+/// ```
+/// use sketchlet::CountMin;
+///
+/// let mut hits = CountMin::<4096, 4>::new();
+/// hits.add("/index.html", 1);
+/// hits.add_all(&["/index.html", "/about"], 1);
+/// assert_eq!(hits.estimate("/index.html"), 2);
+///
+/// let mut bytes = CountMin::<1000, 3, u64>::new();
+/// bytes.add(7u32, 5_000_000_000);
+/// assert!(bytes.bounds(7u32).contains(5_000_000_000));
+/// ```
+///
+/// # Main methods
+/// - [`add`](CountMinIn::add) adds weight to a key, and [`add_all`](CountMinIn::add_all) does so
+///   for a slice of keys.
+/// - [`estimate`](CountMinIn::estimate) gives a key's frequency, and [`bounds`](CountMinIn::bounds)
+///   gives the range of the true one.
+/// - [`merge`](CountMinIn::merge) adds the counts of another sketch, and
+///   [`halve`](CountMinIn::halve) lets old counts fade.
+/// - [`encode`](CountMinIn::encode) and [`decode_from`](CountMinIn::decode_from) save it as bytes
+///   and load it again.
+///
+/// # Accuracy
+/// An estimate is never below the truth. It is above it by more than `e / width` times the total
+/// weight with a probability of at most `e^-depth`. Counters saturate: an estimate at the counter's
+/// maximum means "too many to count", and [`bounds`](CountMinIn::bounds) then sets no limit.
+///
+/// Cormode and Muthukrishnan, "An improved data stream summary: the count-min sketch and its
+/// applications" (2005).
+///
+/// # Size
+/// This form is inline, with its size in its type. For a size chosen at run time, use
+/// `HeapCountMin` (feature `alloc`) or [`BorrowedCountMin`].
 ///
 /// `WIDTH` is any number up to 2^28, and `DEPTH` up to 32; [`size`](crate::size) finds them from
 /// an error target. Swapped, they do not compile:
@@ -20,10 +57,20 @@ use crate::storage::{InlineGrid, SizedGrid};
 pub type CountMin<const WIDTH: usize, const DEPTH: usize, C = u32, H = Standard> =
     CountMinIn<InlineGrid<C, WIDTH, DEPTH>, H>;
 
-/// A Count-Min sketch in the caller's counters. The methods are on [`CountMinIn`].
+/// A Count-Min sketch in the caller's counters. See [`CountMin`] for an example and the main
+/// methods.
 pub type BorrowedCountMin<'a, C = u32, H = Standard> = CountMinIn<SizedGrid<&'a mut [C]>, H>;
 
-/// A Count-Min sketch on the heap, sized at run time. The methods are on [`CountMinIn`].
+/// A Count-Min sketch on the heap, sized at run time. See [`CountMin`] for an example and the main
+/// methods.
+///
+/// Rust does not infer the default counter type, so name it:
+///
+/// ```
+/// let mut hits = sketchlet::HeapCountMin::<u32>::new(4096, 4)?;
+/// assert_eq!(hits.add("/index.html", 3), 3);
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 pub type HeapCountMin<C = u32, H = Standard> = CountMinIn<SizedGrid<alloc::boxed::Box<[C]>>, H>;
 

@@ -13,28 +13,8 @@ use crate::keys::key::Key;
 use crate::storage::{Grid, StorageMut};
 use crate::window::{Tick, View};
 
-/// Estimates each key's total weight in `width x depth` counters. Use it through
-/// [`CountMin`](super::CountMin) or the other aliases.
-///
-/// An estimate is never below the truth. It is above it by more than `e / width` times the total
-/// weight with a probability of at most `e^-depth`. Counters saturate: an estimate at the
-/// counter's maximum means "too many to count", and [`bounds`](Self::bounds) then sets no limit.
-///
-/// ```
-/// use sketchlet::CountMin;
-///
-/// let mut hits = CountMin::<4096, 4>::new();
-/// hits.add("/index.html", 1);
-/// hits.add_all(&["/index.html", "/about"], 1);
-/// assert_eq!(hits.estimate("/index.html"), 2);
-///
-/// let mut bytes = CountMin::<1000, 3, u64>::new();
-/// bytes.add(7u32, 5_000_000_000);
-/// assert!(bytes.bounds(7u32).contains(5_000_000_000));
-/// ```
-///
-/// Cormode and Muthukrishnan, "An improved data stream summary: the count-min sketch and its
-/// applications" (2005).
+/// The struct behind every form of [`CountMin`](super::CountMin). That page has an example, the
+/// main methods and what to expect of them.
 #[derive(Clone, PartialEq, Eq)]
 #[repr(C)]
 pub struct CountMinIn<S, H = Standard> {

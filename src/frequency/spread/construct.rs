@@ -7,11 +7,58 @@ use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::stored_key::StoredKey;
 
-/// A spread sketch of `BUCKETS` buckets of eight keys, inline. The methods are on [`SpreadIn`].
+/// Finds the superspreaders: the keys that have the most distinct partners.
 ///
-/// `BUCKETS` is any number up to 65,536; [`size`](crate::size) finds it from the length of the list
-/// that you want, or from a budget. `REGISTERS`, a power of two from 32 to 1,024, is the size of
-/// each listed key's counter. Other sizes do not compile:
+/// A port scanner, for example, is a source with many distinct targets. A partner counts once for a
+/// key, however often it repeats.
+///
+/// ```
+/// use core::net::Ipv4Addr;
+/// use sketchlet::{Confidence, Spread};
+///
+/// let (scanner, busy) = (Ipv4Addr::new(192, 0, 2, 1), Ipv4Addr::new(192, 0, 2, 2));
+/// let mut ports = Spread::<Ipv4Addr, 4>::new();
+/// for port in 0..1000u16 {
+///     ports.insert(scanner, port)?;
+///     ports.insert(busy, 443u16)?;
+/// }
+///
+/// let first = ports.ranked().next().unwrap();
+/// assert_eq!(*first.key, scanner);
+/// assert!(first.bounds(Confidence::P99).contains(1000));
+/// assert_eq!(ports.estimate(busy), Some(1));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+///
+/// # Main methods
+/// - [`insert`](SpreadIn::insert) records a key with a partner.
+/// - [`ranked`](SpreadIn::ranked) lists the keys, those with the most partners first.
+/// - [`estimate`](SpreadIn::estimate) gives a listed key's number of partners, and
+///   [`bounds`](SpreadIn::bounds) gives a range for any key.
+/// - [`merge`](SpreadIn::merge) takes the union with another sketch.
+/// - [`encode`](SpreadIn::encode) and [`decode_from`](SpreadIn::decode_from) save it as bytes and
+///   load it again.
+///
+/// # Accuracy
+/// A key hashes to a bucket, which lists eight keys with an [ExaLogLog](crate::ExaLogLog) each and
+/// pools the pairs of all others in 256 filter cells. A key whose cell outgrows the weakest listed
+/// key takes its place. A bucket of IPv4 addresses takes 4,336 bytes.
+///
+/// An estimate counts the partners seen while the key was listed, within `0.344 / sqrt(REGISTERS)`,
+/// which is 4.3% by default. So other keys never inflate it, but it lacks the partners that came
+/// only earlier. [`Entry::bounds`](super::Entry::bounds) allows for those, and
+/// [`unlisted_upper`](SpreadIn::unlisted_upper) says how large a key can have escaped the list.
+///
+/// The problem is that of Tang, Huang and Lee, "SpreadSketch" (2020). The method is that of
+/// [`TopK`](crate::TopK), with distinct counters in place of sums.
+///
+/// # Size
+/// This form is inline, with its size in its type. For a size chosen at run time, use `HeapSpread`
+/// (feature `alloc`) or [`BorrowedSpread`].
+///
+/// A bucket holds eight keys. `BUCKETS` is any number up to 65,536; [`size`](crate::size) finds it
+/// from the length of the list that you want, or from a budget. `REGISTERS`, a power of two from 32
+/// to 1,024, is the size of each listed key's counter. Other sizes do not compile:
 ///
 /// ```compile_fail,E0080
 /// let scanners = sketchlet::Spread::<u32, 0>::new();
@@ -23,12 +70,12 @@ use crate::keys::stored_key::StoredKey;
 pub type Spread<K, const BUCKETS: usize, const REGISTERS: usize = 64, H = Standard> =
     SpreadIn<[Bucket<K, REGISTERS>; BUCKETS], H>;
 
-/// A spread sketch in the caller's buckets. The methods are on [`SpreadIn`].
+/// A spread sketch in the caller's buckets. See [`Spread`] for an example and the main methods.
 pub type BorrowedSpread<'a, K, const REGISTERS: usize = 64, H = Standard> =
     SpreadIn<&'a mut [Bucket<K, REGISTERS>], H>;
 
-/// A spread sketch on the heap, with its buckets chosen at run time. The methods are on
-/// [`SpreadIn`].
+/// A spread sketch on the heap, with its buckets chosen at run time. See [`Spread`] for an example
+/// and the main methods.
 #[cfg(feature = "alloc")]
 pub type HeapSpread<K, const REGISTERS: usize = 64, H = Standard> =
     SpreadIn<alloc::boxed::Box<[Bucket<K, REGISTERS>]>, H>;

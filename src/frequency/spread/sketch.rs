@@ -12,39 +12,8 @@ use crate::keys::key::Key;
 use crate::keys::stored_key::StoredKey;
 use crate::storage::{Storage, StorageMut};
 
-/// Lists the keys that have the most distinct partners, such as the sources that scan a network.
-/// Repeats count once, however many there are. Use it through [`Spread`](super::Spread) or the
-/// other aliases.
-///
-/// A key hashes to a bucket, which lists eight keys with an [ExaLogLog](crate::ExaLogLog) each and
-/// pools the pairs of all others in 256 filter cells. A key whose cell outgrows the weakest listed
-/// key takes its place. A bucket of IPv4 addresses takes 4,336 bytes.
-///
-/// An estimate counts the partners seen while the key was listed, within `0.344 / sqrt(REGISTERS)`,
-/// which is 4.3% by default. So other keys never inflate it, but it lacks the partners that came
-/// only earlier. [`Entry::bounds`](super::Entry::bounds) allows for those, and
-/// [`unlisted_upper`](Self::unlisted_upper) says how large a key can have escaped the list.
-///
-/// ```
-/// use core::net::Ipv4Addr;
-/// use sketchlet::{Confidence, Spread};
-///
-/// let (scanner, busy) = (Ipv4Addr::new(192, 0, 2, 1), Ipv4Addr::new(192, 0, 2, 2));
-/// let mut ports = Spread::<Ipv4Addr, 4>::new();
-/// for port in 0..1000u16 {
-///     ports.insert(scanner, port)?;
-///     ports.insert(busy, 443u16)?;
-/// }
-///
-/// let first = ports.ranked().next().unwrap();
-/// assert_eq!(*first.key, scanner);
-/// assert!(first.bounds(Confidence::P99).contains(1000));
-/// assert_eq!(ports.estimate(busy), Some(1));
-/// # Ok::<(), sketchlet::Error>(())
-/// ```
-///
-/// The problem is that of Tang, Huang and Lee, "SpreadSketch" (2020). The method is that of
-/// [`TopK`](crate::TopK), with distinct counters in place of sums.
+/// The struct behind every form of [`Spread`](super::Spread). That page has an example, the main
+/// methods and what to expect of them.
 #[derive(Clone, PartialEq, Eq)]
 #[repr(C)]
 pub struct SpreadIn<S, H = Standard> {

@@ -8,20 +8,61 @@ use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::stored_key::StoredKey;
 
-/// A Top-K sketch of `BUCKETS` buckets of eight keys, inline. The methods are on [`TopKIn`].
+/// Finds the heavy hitters: the most frequent keys of a stream, with their counts.
 ///
-/// `BUCKETS` is any number up to 2^24; [`size`](crate::size) finds it from the length of the list
-/// that you want, or from a budget. Zero does not compile:
+/// Each count comes with a lower and an upper bound that always hold. The keys are kept whole, so
+/// their type `K` is a [`StoredKey`].
+///
+/// ```
+/// use sketchlet::TopK;
+/// use sketchlet::heapless::String;
+///
+/// let mut pages = TopK::<String<24>, 4>::new();
+/// pages.add("/index.html", 7)?;
+/// pages.add("/about", 2)?;
+/// pages.add("/index.html", 1)?;
+/// assert!(pages.add("/a/path/too/long/to/be/stored", 1).is_err());
+///
+/// let first = pages.ranked().next().unwrap();
+/// assert_eq!((first.key.as_str(), first.lower, first.upper), ("/index.html", 8, 8));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+///
+/// # Main methods
+/// - [`add`](TopKIn::add) adds weight to a key.
+/// - [`ranked`](TopKIn::ranked) lists the keys, heaviest first, so `ranked().take(10)` is the top
+///   ten.
+/// - [`bounds`](TopKIn::bounds) gives the range of any key's true count.
+/// - [`merge`](TopKIn::merge) adds the counts of another sketch.
+/// - [`encode`](TopKIn::encode) and [`decode_from`](TopKIn::decode_from) save it as bytes and load
+///   it again.
+///
+/// # Accuracy
+/// A key hashes to one bucket of eight slots. It is sure to be listed once its weight passes an
+/// eighth of all that its bucket was given, and in practice much sooner. A key that is not listed
+/// weighs at most [`unlisted_upper`](TopKIn::unlisted_upper). Even on a flat stream, a sketch ranks
+/// about twice as many keys well as it has buckets. A bucket of `u64` keys takes 408 bytes.
+///
+/// Metwally, Agrawal and El Abbadi, "Efficient computation of frequent and top-k elements in data
+/// streams" (2005), with the filter of Homem and Carvalho, "Finding top-k elements in data streams"
+/// (2010).
+///
+/// # Size
+/// This form is inline, with its size in its type. For a size chosen at run time, use `HeapTopK`
+/// (feature `alloc`) or [`BorrowedTopK`].
+///
+/// A bucket holds eight keys. `BUCKETS` is any number up to 2^24; [`size`](crate::size) finds it
+/// from the length of the list that you want, or from a budget. Zero does not compile:
 ///
 /// ```compile_fail,E0080
 /// let top = sketchlet::TopK::<u64, 0>::new();
 /// ```
 pub type TopK<K, const BUCKETS: usize, C = u32, H = Standard> = TopKIn<[Bucket<K, C>; BUCKETS], H>;
 
-/// A Top-K sketch in the caller's buckets. The methods are on [`TopKIn`].
+/// A Top-K sketch in the caller's buckets. See [`TopK`] for an example and the main methods.
 pub type BorrowedTopK<'a, K, C = u32, H = Standard> = TopKIn<&'a mut [Bucket<K, C>], H>;
 
-/// A Top-K sketch on the heap, sized at run time. The methods are on [`TopKIn`].
+/// A Top-K sketch on the heap, sized at run time. See [`TopK`] for an example and the main methods.
 #[cfg(feature = "alloc")]
 pub type HeapTopK<K, C = u32, H = Standard> = TopKIn<alloc::boxed::Box<[Bucket<K, C>]>, H>;
 

@@ -12,32 +12,8 @@ use crate::keys::stored_key::StoredKey;
 use crate::storage::{Storage, StorageMut};
 use crate::window::{Tick, View};
 
-/// Lists the heaviest keys of a stream, each with bounds on its weight that always hold. Use it
-/// through [`TopK`](super::TopK) or the other aliases.
-///
-/// A key hashes to one bucket of eight slots. It is sure to be listed once its weight passes an
-/// eighth of all that its bucket was given, and in practice much sooner. A key that is not listed
-/// weighs at most [`unlisted_upper`](Self::unlisted_upper). Even on a flat stream, a sketch ranks
-/// about twice as many keys well as it has buckets. A bucket of `u64` keys takes 408 bytes.
-///
-/// ```
-/// use sketchlet::TopK;
-/// use sketchlet::heapless::String;
-///
-/// let mut pages = TopK::<String<24>, 4>::new();
-/// pages.add("/index.html", 7)?;
-/// pages.add("/about", 2)?;
-/// pages.add("/index.html", 1)?;
-/// assert!(pages.add("/a/path/too/long/to/be/stored", 1).is_err());
-///
-/// let first = pages.ranked().next().unwrap();
-/// assert_eq!((first.key.as_str(), first.lower, first.upper), ("/index.html", 8, 8));
-/// # Ok::<(), sketchlet::Error>(())
-/// ```
-///
-/// Metwally, Agrawal and El Abbadi, "Efficient computation of frequent and top-k elements in data
-/// streams" (2005), with the filter of Homem and Carvalho, "Finding top-k elements in data streams"
-/// (2010).
+/// The struct behind every form of [`TopK`](super::TopK). That page has an example, the main
+/// methods and what to expect of them.
 #[derive(Clone, PartialEq, Eq)]
 #[repr(C)]
 pub struct TopKIn<S, H = Standard> {

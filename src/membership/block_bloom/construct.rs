@@ -7,11 +7,45 @@ use crate::hash::{ConstScheme, Standard};
 #[cfg(feature = "alloc")]
 use crate::storage::AlignedBox;
 
-/// A split-block Bloom filter of `BLOCKS` 32-byte blocks, inline. The methods are on
-/// [`BlockBloomFilterIn`].
+/// Tests set membership in one cache line, with false positives but no false negatives.
 ///
-/// It asks for an alignment of 8, so that it can be an eBPF map value. Inside a
-/// `#[repr(align(32))]` struct no block crosses a cache line, as on the heap.
+/// This split-block Bloom filter keeps a key's eight bits in one 32-byte block, as Parquet does. It
+/// is faster than a [`BloomFilter`](crate::BloomFilter), and takes more memory.
+///
+/// ```
+/// use sketchlet::{BlockBloomFilter, size};
+///
+/// let mut seen = BlockBloomFilter::<{ size::block_bloom_blocks(1000, 0.01) }>::new();
+/// seen.insert_all(&["alice", "bob"]);
+/// assert!(seen.contains("alice") && !seen.contains("carol"));
+/// assert_eq!(seen.estimate(), 2);
+/// ```
+///
+/// # Main methods
+/// - [`insert`](BlockBloomFilterIn::insert) adds a key and says whether it is new, and
+///   [`insert_all`](BlockBloomFilterIn::insert_all) adds a slice of keys.
+/// - [`contains`](BlockBloomFilterIn::contains) says whether a key may have been inserted, and
+///   [`contains_each`](BlockBloomFilterIn::contains_each) answers for a slice.
+/// - [`merge`](BlockBloomFilterIn::merge) takes the union with another filter.
+/// - [`encode`](BlockBloomFilterIn::encode) and [`decode_from`](BlockBloomFilterIn::decode_from)
+///   save it as bytes and load it again.
+///
+/// # Accuracy
+/// An inserted key is always found. A false positive is another key that is found by mistake. That
+/// happens at the rate that the filter was sized for, as long as it holds no more keys than it was
+/// sized for. A key costs one cache line and a few vector instructions, and the price is memory: 1%
+/// takes 10.6 bits a key, 0.1% takes 17 and 0.01% takes 26.5, where a
+/// [`BloomFilter`](crate::BloomFilter) takes 9.7, 14.5 and 19.3.
+///
+/// Putze, Sanders and Singler, "Cache-, hash- and space-efficient Bloom filters" (2007); Apple,
+/// "Split block Bloom filters" (2021).
+///
+/// # Size
+/// This form is inline, with its size in its type. For a size chosen at run time, use
+/// `HeapBlockBloomFilter` (feature `alloc`) or [`BorrowedBlockBloomFilter`].
+///
+/// A block takes 32 bytes. It asks for an alignment of 8, so that it can be an eBPF map value.
+/// Inside a `#[repr(align(32))]` struct no block crosses a cache line, as on the heap.
 ///
 /// [`size::block_bloom_blocks`](crate::size::block_bloom_blocks) finds `BLOCKS` from a capacity and
 /// a rate. An impossible request does not compile:
@@ -24,11 +58,12 @@ use crate::storage::AlignedBox;
 pub type BlockBloomFilter<const BLOCKS: usize, H = Standard> =
     BlockBloomFilterIn<[Block; BLOCKS], H>;
 
-/// A split-block Bloom filter in the caller's blocks. The methods are on [`BlockBloomFilterIn`].
+/// A split-block Bloom filter in the caller's blocks. See [`BlockBloomFilter`] for an example and
+/// the main methods.
 pub type BorrowedBlockBloomFilter<'a, H = Standard> = BlockBloomFilterIn<&'a mut [Block], H>;
 
-/// A split-block Bloom filter on the heap, sized at run time. The methods are on
-/// [`BlockBloomFilterIn`].
+/// A split-block Bloom filter on the heap, sized at run time. See [`BlockBloomFilter`] for an
+/// example and the main methods.
 #[cfg(feature = "alloc")]
 pub type HeapBlockBloomFilter<H = Standard> = BlockBloomFilterIn<AlignedBox<Block>, H>;
 

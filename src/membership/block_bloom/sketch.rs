@@ -12,26 +12,8 @@ use crate::keys::key::Key;
 use crate::storage::{Storage, StorageMut};
 use crate::window::{Tick, View};
 
-/// A Bloom filter that keeps a key's eight bits in one 32-byte block, laid out as Parquet's. Use it
-/// through [`BlockBloomFilter`](super::BlockBloomFilter) or the other aliases.
-///
-/// An inserted key is always found. Another key is found by mistake at the rate that the filter
-/// was sized for, as long as it holds no more keys than it was sized for. A key costs one cache
-/// line and a few vector instructions, and the price is memory: 1% takes 10.6 bits a key, 0.1%
-/// takes 17 and 0.01% takes 26.5, where a [`BloomFilter`](crate::BloomFilter) takes 9.7, 14.5 and
-/// 19.3.
-///
-/// ```
-/// use sketchlet::{BlockBloomFilter, size};
-///
-/// let mut seen = BlockBloomFilter::<{ size::block_bloom_blocks(1000, 0.01) }>::new();
-/// seen.insert_all(&["alice", "bob"]);
-/// assert!(seen.contains("alice") && !seen.contains("carol"));
-/// assert_eq!(seen.estimate(), 2);
-/// ```
-///
-/// Putze, Sanders and Singler, "Cache-, hash- and space-efficient Bloom filters" (2007); Apple,
-/// "Split block Bloom filters" (2021).
+/// The struct behind every form of [`BlockBloomFilter`](super::BlockBloomFilter). That page has an
+/// example, the main methods and what to expect of them.
 #[derive(Clone, PartialEq, Eq)]
 #[repr(C)]
 pub struct BlockBloomFilterIn<S, H = Standard> {

@@ -7,11 +7,46 @@ use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::storage::Const;
 
-/// A Bloom filter of `BYTES` bytes in which a key sets `HASHES` bits, inline. The methods are on
-/// [`BloomFilterIn`].
+/// Tests set membership in a few bits a key, with false positives but no false negatives.
 ///
-/// `BYTES` is a multiple of 4; [`size`](crate::size) finds both from a capacity and a rate. An
-/// impossible request does not compile:
+/// Use a Bloom filter to drop duplicates, or to skip look-ups that would find nothing. It has
+/// `BYTES` bytes, in which each key sets `HASHES` bits.
+///
+/// ```
+/// use sketchlet::{BloomFilter, size};
+///
+/// // Holds 1,000 keys with 1% false positives.
+/// const BYTES: usize = size::bloom_bytes(1000, 0.01);
+/// let mut seen = BloomFilter::<BYTES, { size::bloom_hashes(0.01) }>::new();
+/// assert!(seen.insert("alice"));
+/// assert!(!seen.insert("alice"));
+/// assert!(seen.contains("alice") && !seen.contains("bob"));
+/// assert_eq!(seen.estimate(), 1);
+/// ```
+///
+/// # Main methods
+/// - [`insert`](BloomFilterIn::insert) adds a key and says whether it is new, and
+///   [`insert_all`](BloomFilterIn::insert_all) adds a slice of keys.
+/// - [`contains`](BloomFilterIn::contains) says whether a key may have been inserted.
+/// - [`false_positive_rate`](BloomFilterIn::false_positive_rate) says how often that is wrong at
+///   present.
+/// - [`merge`](BloomFilterIn::merge) takes the union with another filter.
+/// - [`encode`](BloomFilterIn::encode) and [`decode_from`](BloomFilterIn::decode_from) save it as
+///   bytes and load it again.
+///
+/// # Accuracy
+/// An inserted key is always found. A false positive is another key that is found by mistake. That
+/// happens at the rate that the filter was sized for, as long as it holds no more keys than it was
+/// sized for: 1% takes 9.7 bits a key, and each further factor of ten 4.8 more.
+///
+/// Bloom, "Space/time trade-offs in hash coding with allowable errors" (1970).
+///
+/// # Size
+/// This form is inline, with its size in its type. For a size chosen at run time, use
+/// `HeapBloomFilter` (feature `alloc`) or [`BorrowedBloomFilter`].
+///
+/// `BYTES` is a multiple of 4; [`size`](crate::size) finds it and `HASHES` from a capacity and a
+/// rate. An impossible request does not compile:
 ///
 /// ```compile_fail,E0080
 /// use sketchlet::{BloomFilter, size};
@@ -21,10 +56,11 @@ use crate::storage::Const;
 pub type BloomFilter<const BYTES: usize, const HASHES: usize, H = Standard> =
     BloomFilterIn<[u8; BYTES], Const<HASHES>, H>;
 
-/// A Bloom filter in the caller's bytes. The methods are on [`BloomFilterIn`].
+/// A Bloom filter in the caller's bytes. See [`BloomFilter`] for an example and the main methods.
 pub type BorrowedBloomFilter<'a, H = Standard> = BloomFilterIn<&'a mut [u8], usize, H>;
 
-/// A Bloom filter on the heap, sized at run time. The methods are on [`BloomFilterIn`].
+/// A Bloom filter on the heap, sized at run time. See [`BloomFilter`] for an example and the main
+/// methods.
 #[cfg(feature = "alloc")]
 pub type HeapBloomFilter<H = Standard> = BloomFilterIn<alloc::boxed::Box<[u8]>, usize, H>;
 

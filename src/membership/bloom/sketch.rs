@@ -12,24 +12,8 @@ use crate::keys::key::Key;
 use crate::storage::{Dimension, Storage, StorageMut};
 use crate::window::{Tick, View};
 
-/// Remembers which keys were inserted, in a few bits each. Use it through
-/// [`BloomFilter`](super::BloomFilter) or the other aliases.
-///
-/// An inserted key is always found. Another key is found by mistake at the rate that the filter
-/// was sized for, as long as it holds no more keys than it was sized for: 1% takes 9.7 bits a key,
-/// and each further factor of ten 4.8 more.
-///
-/// ```
-/// use sketchlet::{BloomFilter, size};
-///
-/// let mut seen = BloomFilter::<{ size::bloom_bytes(1000, 0.01) }, { size::bloom_hashes(0.01) }>::new();
-/// assert!(seen.insert("alice"));
-/// assert!(!seen.insert("alice"));
-/// assert!(seen.contains("alice") && !seen.contains("bob"));
-/// assert_eq!(seen.estimate(), 1);
-/// ```
-///
-/// Bloom, "Space/time trade-offs in hash coding with allowable errors" (1970).
+/// The struct behind every form of [`BloomFilter`](super::BloomFilter). That page has an example,
+/// the main methods and what to expect of them.
 #[derive(Clone, PartialEq, Eq)]
 #[repr(C)]
 pub struct BloomFilterIn<S, N, H = Standard> {

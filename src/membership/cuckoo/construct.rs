@@ -7,11 +7,51 @@ use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::fingerprint::{Fingerprint, SLOTS};
 
-/// A cuckoo filter of `BUCKETS` buckets of four `F` fingerprints, inline. The methods are on
-/// [`CuckooFilterIn`].
+/// Tests set membership like a Bloom filter, and can also delete keys.
 ///
-/// `BUCKETS` is any number under 2^28; [`size`](crate::size) finds it from a capacity and a rate,
-/// or from a budget. Zero does not compile:
+/// A cuckoo filter has false positives. It has no false negatives, as long as you remove only keys
+/// that were inserted.
+///
+/// ```
+/// use sketchlet::{CuckooFilter, size};
+///
+/// let mut used = CuckooFilter::<{ size::cuckoo_buckets::<u16>(1000, 0.001) }>::new();
+/// assert!(used.insert_if_absent("SPRING10")?);
+/// assert!(!used.insert_if_absent("SPRING10")?);
+/// assert!(used.remove("SPRING10"));
+/// assert!(!used.contains("SPRING10"));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+///
+/// # Main methods
+/// - [`insert`](CuckooFilterIn::insert) adds a key, and
+///   [`insert_if_absent`](CuckooFilterIn::insert_if_absent) adds it only if it is new.
+/// - [`contains`](CuckooFilterIn::contains) says whether a key may be in the filter.
+/// - [`remove`](CuckooFilterIn::remove) deletes a key.
+/// - [`merge`](CuckooFilterIn::merge) adds the keys of another filter.
+/// - [`encode`](CuckooFilterIn::encode) and [`decode_from`](CuckooFilterIn::decode_from) save it as
+///   bytes and load it again.
+///
+/// # Accuracy
+/// A key is kept as a fingerprint of 8 or 16 bits in one of two buckets of four slots. An inserted
+/// key is found until it is removed. Another key is found by mistake at a rate that grows with the
+/// share of slots filled, to 3% or 0.012% when the filter is full. A filter of 4,096 slots or more
+/// fills past 95%, which is 8.4 or 16.8 bits a key, before it refuses one.
+///
+/// **Remove only keys that were inserted.** Any other key may share a fingerprint with one that
+/// was, and removing it then makes the filter lose that key.
+///
+/// Two filters are equal when their slots are, which depends on the order of their inserts.
+///
+/// Fan, Andersen, Kaminsky and Mitzenmacher, "Cuckoo filter: practically better than Bloom" (2014).
+///
+/// # Size
+/// This form is inline, with its size in its type. For a size chosen at run time, use
+/// `HeapCuckooFilter` (feature `alloc`) or [`BorrowedCuckooFilter`].
+///
+/// A bucket holds four fingerprints of type `F`. `BUCKETS` is any number under 2^28;
+/// [`size`](crate::size) finds it from a capacity and a rate, or from a budget. Zero does not
+/// compile:
 ///
 /// ```compile_fail,E0080
 /// let used = sketchlet::CuckooFilter::<0>::new();
@@ -19,10 +59,12 @@ use crate::keys::fingerprint::{Fingerprint, SLOTS};
 pub type CuckooFilter<const BUCKETS: usize, F = u16, H = Standard> =
     CuckooFilterIn<[[F; 4]; BUCKETS], H>;
 
-/// A cuckoo filter in the caller's buckets. The methods are on [`CuckooFilterIn`].
+/// A cuckoo filter in the caller's buckets. See [`CuckooFilter`] for an example and the main
+/// methods.
 pub type BorrowedCuckooFilter<'a, F = u16, H = Standard> = CuckooFilterIn<&'a mut [[F; 4]], H>;
 
-/// A cuckoo filter on the heap, sized at run time. The methods are on [`CuckooFilterIn`].
+/// A cuckoo filter on the heap, sized at run time. See [`CuckooFilter`] for an example and the main
+/// methods.
 #[cfg(feature = "alloc")]
 pub type HeapCuckooFilter<F = u16, H = Standard> = CuckooFilterIn<alloc::boxed::Box<[[F; 4]]>, H>;
 

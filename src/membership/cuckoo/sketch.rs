@@ -11,31 +11,8 @@ use crate::keys::key::Key;
 use crate::storage::{Storage, StorageMut};
 use crate::window::{Tick, View};
 
-/// Remembers which keys were inserted, and can forget one again. Use it through
-/// [`CuckooFilter`](super::CuckooFilter) or the other aliases.
-///
-/// A key is kept as a fingerprint of 8 or 16 bits in one of two buckets of four slots. An inserted
-/// key is found until it is removed. Another key is found by mistake at a rate that grows with the
-/// share of slots filled, to 3% or 0.012% when the filter is full. A filter of 4,096 slots or more
-/// fills past 95%, which is 8.4 or 16.8 bits a key, before it refuses one.
-///
-/// **Remove only keys that were inserted.** Any other key may share a fingerprint with one that
-/// was, and removing it then makes the filter lose that key.
-///
-/// ```
-/// use sketchlet::{CuckooFilter, size};
-///
-/// let mut used = CuckooFilter::<{ size::cuckoo_buckets::<u16>(1000, 0.001) }>::new();
-/// assert!(used.insert_if_absent("SPRING10")?);
-/// assert!(!used.insert_if_absent("SPRING10")?);
-/// assert!(used.remove("SPRING10"));
-/// assert!(!used.contains("SPRING10"));
-/// # Ok::<(), sketchlet::Error>(())
-/// ```
-///
-/// Two filters are equal when their slots are, which depends on the order of their inserts.
-///
-/// Fan, Andersen, Kaminsky and Mitzenmacher, "Cuckoo filter: practically better than Bloom" (2014).
+/// The struct behind every form of [`CuckooFilter`](super::CuckooFilter). That page has an example,
+/// the main methods and what to expect of them.
 #[derive(Clone, PartialEq, Eq)]
 #[repr(C)]
 pub struct CuckooFilterIn<S, H = Standard> {

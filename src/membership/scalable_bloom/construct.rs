@@ -11,12 +11,53 @@ use crate::bloom::size::MAX_BLOOM_BYTES;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::storage::Const;
 
-/// A scalable Bloom filter that starts with room for `FIRST_KEYS` keys, grows within `BYTES` bytes,
-/// and finds at most one absent key in `ONE_IN`. Inline, with 176 bytes more for its table of
-/// layers. The methods are on [`ScalableBloomFilterIn`].
+/// Tests set membership when the number of keys is unknown, with no false negatives.
 ///
-/// [`size`](crate::size) finds the budget for a number of keys. One too small for the first layer
-/// does not compile:
+/// This Bloom filter adds layers as it fills, and so keeps its false-positive rate. It starts with
+/// room for `FIRST_KEYS` keys, grows within `BYTES` bytes, and finds at most one absent key in
+/// `ONE_IN`.
+///
+/// ```
+/// use sketchlet::{ScalableBloomFilter, size};
+///
+/// // Starts at 100 keys, can grow to 5,000, and is wrong about one absent key in 1,000.
+/// const BYTES: usize = size::scalable_bloom_bytes(100, 5000, 0.001);
+/// let mut seen = ScalableBloomFilter::<BYTES, 100, 1000>::new();
+/// for order in 0..2000 {
+///     seen.insert(order)?;
+/// }
+/// assert!(seen.contains(1999) && !seen.contains(2000));
+/// assert_eq!(seen.layers().len(), 5);
+/// assert!(seen.false_positive_rate() <= 0.001);
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+///
+/// # Main methods
+/// - [`insert`](ScalableBloomFilterIn::insert) adds a key and says whether it is new.
+/// - [`contains`](ScalableBloomFilterIn::contains) says whether a key may have been inserted.
+/// - [`used_bytes`](ScalableBloomFilterIn::used_bytes) says how far the filter has grown.
+/// - [`encode`](ScalableBloomFilterIn::encode) and
+///   [`decode_from`](ScalableBloomFilterIn::decode_from) save it as bytes and load it again.
+///
+/// # Accuracy
+/// An inserted key is always found. Each layer holds twice the keys of the one before at about
+/// five sixths of its rate, and closes by its count of set bits, so the rates never sum to more
+/// than the one asked for. The last layer takes what is left of the budget; after it, new keys are
+/// refused.
+///
+/// Growth has a price. At 1%, a filter that starts at 1,000 keys takes 16.6 bits a key for a million
+/// and twice that just after adding a layer, where a [`BloomFilter`](crate::BloomFilter) of the
+/// right size takes 9.7. A query reads every layer. There is no merge, as the union of two filters
+/// would exceed the rate.
+///
+/// Almeida, Baquero, Preguiça and Hutchison, "Scalable Bloom filters" (2007).
+///
+/// # Size
+/// This form is inline, with its size in its type. For a size chosen at run time, use
+/// `HeapScalableBloomFilter` (feature `alloc`) or [`BorrowedScalableBloomFilter`].
+///
+/// Its table of layers takes 176 bytes more than `BYTES`. [`size`](crate::size) finds the budget
+/// for a number of keys. One too small for the first layer does not compile:
 ///
 /// ```compile_fail,E0080
 /// let seen = sketchlet::ScalableBloomFilter::<1000, 65_536, 100>::new();
@@ -28,13 +69,13 @@ pub type ScalableBloomFilter<
     H = Standard,
 > = ScalableBloomFilterIn<[u8; BYTES], Const<FIRST_KEYS>, Const<ONE_IN>, H>;
 
-/// A scalable Bloom filter that grows within the caller's bytes. The methods are on
-/// [`ScalableBloomFilterIn`].
+/// A scalable Bloom filter that grows within the caller's bytes. See [`ScalableBloomFilter`] for an
+/// example and the main methods.
 pub type BorrowedScalableBloomFilter<'a, H = Standard> =
     ScalableBloomFilterIn<&'a mut [u8], usize, usize, H>;
 
 /// A scalable Bloom filter that allocates each layer when an insert needs it, up to 2 GiB in all.
-/// The methods are on [`ScalableBloomFilterIn`].
+/// See [`ScalableBloomFilter`] for an example and the main methods.
 #[cfg(feature = "alloc")]
 pub type HeapScalableBloomFilter<H = Standard> = ScalableBloomFilterIn<Growing, usize, usize, H>;
 

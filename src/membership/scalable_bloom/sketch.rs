@@ -18,35 +18,8 @@ const SCREENING_PROBES: usize = 4;
 /// bytes with many short layers could otherwise make one insert allocate gigabytes.
 const MOST_GROWTH: u64 = 4;
 
-/// A Bloom filter that adds layers as it fills, and so keeps its false-positive rate however many
-/// keys come. Use it through [`ScalableBloomFilter`](super::ScalableBloomFilter) or the other
-/// aliases.
-///
-/// An inserted key is always found. Each layer holds twice the keys of the one before at about
-/// five sixths of its rate, and closes by its count of set bits, so the rates never sum to more
-/// than the one asked for. The last layer takes what is left of the budget; after it, new keys are
-/// refused.
-///
-/// Growth has a price. At 1%, a filter that starts at 1,000 keys takes 16.6 bits a key for a million
-/// and twice that just after adding a layer, where a [`BloomFilter`](crate::BloomFilter) of the
-/// right size takes 9.7. A query reads every layer. There is no merge, as the union of two filters
-/// would exceed the rate.
-///
-/// ```
-/// use sketchlet::{ScalableBloomFilter, size};
-///
-/// // Starts at 100 keys, can grow to 5,000, and is wrong about one absent key in 1,000.
-/// let mut seen = ScalableBloomFilter::<{ size::scalable_bloom_bytes(100, 5000, 0.001) }, 100, 1000>::new();
-/// for order in 0..2000 {
-///     seen.insert(order)?;
-/// }
-/// assert!(seen.contains(1999) && !seen.contains(2000));
-/// assert_eq!(seen.layers().len(), 5);
-/// assert!(seen.false_positive_rate() <= 0.001);
-/// # Ok::<(), sketchlet::Error>(())
-/// ```
-///
-/// Almeida, Baquero, Preguiça and Hutchison, "Scalable Bloom filters" (2007).
+/// The struct behind every form of [`ScalableBloomFilter`](super::ScalableBloomFilter). That page
+/// has an example, the main methods and what to expect of them.
 #[derive(Clone, PartialEq, Eq)]
 #[repr(C)]
 pub struct ScalableBloomFilterIn<S, N, R, H = Standard> {

@@ -10,33 +10,8 @@ use crate::base::pane::pane;
 use crate::base::simd;
 use crate::storage::{Dimension, Storage, StorageMut};
 
-/// Counts `u64` values in buckets that widen with the value. Use it through
-/// [`Histogram`](super::Histogram) or the other aliases.
-///
-/// At precision `p`, each power of two has `2^p` buckets. Every quantile is then within
-/// `2^-(p + 1)` of the true value, whatever the data, and values below `2^(p + 1)` are exact.
-/// The default, 6, gives 0.79%; a minute then takes 5,328 bytes in microseconds, or 7,876 in
-/// nanoseconds. A merge gives exactly the histogram of both streams together.
-///
-/// Values above [`highest`](Self::highest) are counted in the last bucket, so they keep every rank
-/// right, and counters saturate. A quantile that is above the range, or that full counters leave in
-/// doubt, has [bounds](Self::quantile_bounds) but no value. Only the queries that take or give an
-/// `f64` use floating point.
-///
-/// ```
-/// use sketchlet::{Error, Histogram, size};
-///
-/// let mut micros = Histogram::<{ size::histogram_buckets(60_000_000, 6) }>::new();
-/// micros.extend(1..=1000);
-/// micros.record(90_000_000);
-/// assert_eq!(micros.quantile(0.1), Some(101));
-/// assert_eq!(micros.quantile_ppm(990_000), Some(988)); // Truly 991.
-/// assert_eq!((micros.count(), micros.out_of_range()), (1001, 1));
-/// assert_eq!((micros.min(), micros.max()), (Ok(1), Err(Error::AboveRange)));
-/// ```
-///
-/// The buckets are those of Tene's HdrHistogram. Masson, Rim and Lee, "DDSketch" (2019), analyse
-/// the guarantee.
+/// The struct behind every form of [`Histogram`](super::Histogram). That page has an example, the
+/// main methods and what to expect of them.
 #[derive(Clone, PartialEq, Eq)]
 #[repr(C)]
 pub struct HistogramIn<S, P> {

@@ -58,9 +58,10 @@ impl<C: Counter, S: Storage<Cell = C>, P: Dimension> HistogramIn<S, P> {
     /// ```
     /// use sketchlet::{Histogram, size};
     ///
-    /// let millis: Histogram<{ size::histogram_buckets(1000, 6) }> = [7, 7, 300, 9000].into_iter().collect();
-    /// let bars = millis.buckets().map(|bar| (bar.values.lower, bar.values.upper, bar.count.lower));
-    /// assert!(bars.eq([(7, 7, 2), (300, 303, 1), (1008, u64::MAX, 1)]));
+    /// let mut millis = Histogram::<{ size::histogram_buckets(1000, 6) }>::new();
+    /// millis.extend([7, 7, 300, 9000]);
+    /// let bars = millis.buckets().map(|bar| (bar.values.lower, bar.count.lower));
+    /// assert!(bars.eq([(7, 2), (300, 1), (1008, 1)]));
     /// ```
     pub fn buckets(&self) -> impl Iterator<Item = Bucket> + Clone {
         let layout = self.layout();

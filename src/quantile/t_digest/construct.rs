@@ -4,20 +4,69 @@ use super::size::{MAX_T_DIGEST_SLOTS, MIN_T_DIGEST_SLOTS};
 use super::{Slot, TDigestIn};
 use crate::base::error::{Error, Result, ensure};
 
-/// A t-digest of `SLOTS` centroids, inline. The methods are on [`TDigestIn`].
+/// Estimates percentiles, such as the median, of finite `f64` values of any range and sign.
 ///
-/// `SLOTS` is any number from 30 to 4,096; [`size`](crate::size) finds it from a budget. A number
-/// of bytes in its place does not compile:
+/// A t-digest is most accurate in the tails. Rust does not infer the default size, so write
+/// `<TDigest>::new()` or give the variable a type.
+///
+/// ```
+/// use sketchlet::TDigest;
+///
+/// let mut totals: TDigest = TDigest::new();
+/// totals.insert_all(&[12.5, 80.0, 7.25])?;
+/// totals.add(19.99, 6)?;
+/// assert!(totals.insert(f64::NAN).is_err());
+///
+/// assert_eq!(totals.quantile(0.5), Some(19.99));
+/// assert_eq!(totals.rank(15.0), Some(2));
+/// assert_eq!((totals.min(), totals.max()), (Some(7.25), Some(80.0)));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+///
+/// # Main methods
+/// - [`insert`](TDigestIn::insert) counts a value, and [`add`](TDigestIn::add) counts it several
+///   times.
+/// - [`quantile`](TDigestIn::quantile) gives a percentile, and [`rank`](TDigestIn::rank) counts the
+///   values at or below a value.
+/// - [`min`](TDigestIn::min), [`max`](TDigestIn::max), [`mean`](TDigestIn::mean) and
+///   [`trimmed_mean`](TDigestIn::trimmed_mean) summarise the values.
+/// - [`merge`](TDigestIn::merge) adds the values of another digest.
+/// - [`encode`](TDigestIn::encode) and [`decode_from`](TDigestIn::decode_from) save it as bytes and
+///   load it again.
+///
+/// # Accuracy
+/// A digest is exact until it has seen more distinct values than it has slots. It then joins
+/// neighbours into centroids, which it keeps small towards both ends, so the error in rank shrinks
+/// in the tails. The count, the minimum and the maximum stay exact, and quantiles never decrease.
+/// A slot takes 32 bytes; the default, 255 of them, fits in 8 KiB.
+///
+/// No quantile falls in a clear gap between the values, such as that between fast and slow requests,
+/// and the rank there is exact. With 255 slots, a gap is clear if it is wider than 1/31 of the range,
+/// or if one edge is more than twice the other in values of one sign that span up to nine decades.
+/// `docs/quantiles.md` has the rule for any size.
+///
+/// Elsewhere the error is small in practice, but no t-digest bounds it for every input, and it
+/// depends on the order of the values. For a guarantee, use a [`Histogram`](crate::Histogram).
+///
+/// Dunning and Ertl, "Computing extremely accurate quantiles using t-digests" (2019). This is the
+/// clustering form: a value goes straight to its centroid, with no buffer to sort.
+///
+/// # Size
+/// This form is inline, with its size in its type. For a size chosen at run time, use `HeapTDigest`
+/// (feature `alloc`) or [`BorrowedTDigest`].
+///
+/// A slot holds one centroid. `SLOTS` is any number from 30 to 4,096; [`size`](crate::size) finds
+/// it from a budget. A number of bytes in its place does not compile:
 ///
 /// ```compile_fail,E0080
 /// let totals = sketchlet::TDigest::<8192>::new(); // Write 255.
 /// ```
 pub type TDigest<const SLOTS: usize = 255> = TDigestIn<[Slot; SLOTS]>;
 
-/// A t-digest in the caller's slots. The methods are on [`TDigestIn`].
+/// A t-digest in the caller's slots. See [`TDigest`] for an example and the main methods.
 pub type BorrowedTDigest<'a> = TDigestIn<&'a mut [Slot]>;
 
-/// A t-digest on the heap, sized at run time. The methods are on [`TDigestIn`].
+/// A t-digest on the heap, sized at run time. See [`TDigest`] for an example and the main methods.
 #[cfg(feature = "alloc")]
 pub type HeapTDigest = TDigestIn<alloc::boxed::Box<[Slot]>>;
 

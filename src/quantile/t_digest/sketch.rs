@@ -7,38 +7,8 @@ use super::{Centroid, Slot};
 use crate::base::error::{Error, Result, ensure};
 use crate::storage::{Storage, StorageMut};
 
-/// Estimates the quantiles of finite `f64` values of any range and sign. Use it through
-/// [`TDigest`](super::TDigest) or the other aliases.
-///
-/// A digest is exact until it has seen more distinct values than it has slots. It then joins
-/// neighbours into centroids, which it keeps small towards both ends, so the error in rank shrinks
-/// in the tails. The count, the minimum and the maximum stay exact, and quantiles never decrease.
-/// A slot takes 32 bytes; the default, 255 of them, fits in 8 KiB.
-///
-/// No quantile falls in a clear gap between the values, such as that between fast and slow requests,
-/// and the rank there is exact. With 255 slots, a gap is clear if it is wider than 1/31 of the range,
-/// or if one edge is more than twice the other in values of one sign that span up to nine decades.
-/// `docs/quantiles.md` has the rule for any size.
-///
-/// Elsewhere the error is small in practice, but no t-digest bounds it for every input, and it
-/// depends on the order of the values. For a guarantee, use a [`Histogram`](crate::Histogram).
-///
-/// ```
-/// use sketchlet::TDigest;
-///
-/// let mut totals: TDigest = TDigest::new();
-/// totals.insert_all(&[12.5, 80.0, 7.25])?;
-/// totals.add(19.99, 6)?;
-/// assert!(totals.insert(f64::NAN).is_err());
-///
-/// assert_eq!(totals.quantile(0.5), Some(19.99));
-/// assert_eq!(totals.rank(15.0), Some(2));
-/// assert_eq!((totals.min(), totals.max()), (Some(7.25), Some(80.0)));
-/// # Ok::<(), sketchlet::Error>(())
-/// ```
-///
-/// Dunning and Ertl, "Computing extremely accurate quantiles using t-digests" (2019). This is the
-/// clustering form: a value goes straight to its centroid, with no buffer to sort.
+/// The struct behind every form of [`TDigest`](super::TDigest). That page has an example, the main
+/// methods and what to expect of them.
 #[derive(Clone)]
 #[repr(C)]
 pub struct TDigestIn<S> {
