@@ -44,8 +44,8 @@ use crate::storage::AlignedBox;
 /// This form is inline, with its size in its type. For a size chosen at run time, use
 /// `HeapBlockBloomFilter` (feature `alloc`) or [`BorrowedBlockBloomFilter`].
 ///
-/// A block takes 32 bytes. It asks for an alignment of 8, so that it can be an eBPF map value.
-/// Inside a `#[repr(align(32))]` struct no block crosses a cache line, as on the heap.
+/// A block takes 32 bytes. The filter asks for an alignment of 8, so that it can be an eBPF map
+/// value. Inside a `#[repr(align(32))]` struct no block crosses a cache line, as on the heap.
 ///
 /// [`size::block_bloom_blocks`](crate::size::block_bloom_blocks) finds `BLOCKS` from a capacity and
 /// a rate. An impossible request does not compile:

@@ -59,7 +59,11 @@ impl Model for Buckets {
             return assert_eq!(answer, Err(Error::Empty));
         };
         assert!(self.histogram.quantile_bounds(q).unwrap().contains(exact));
-        let sum = self.truth.0.iter().map(|(&value, &weight)| value as f64 * weight as f64);
+        let sum = self
+            .truth
+            .0
+            .iter()
+            .map(|(&value, &weight)| value as f64 * weight as f64);
         let mean = sum.sum::<f64>() / count as f64;
         let error = 1.000_001 / (2 << self.histogram.precision()) as f64;
         match self.histogram.mean() {
