@@ -3,6 +3,7 @@
 use super::DistinctCounter;
 use super::total::{CERTAIN, Total};
 use crate::base::bounds::{Bounds, Confidence};
+use crate::base::forms::from_iterator;
 use crate::exa_log_log::batch::sift;
 use crate::keys::key::Key;
 
@@ -15,24 +16,8 @@ use crate::keys::key::Key;
 /// relative standard error is `0.83 / sqrt(m)` over a HyperLogLog and `0.31 / sqrt(m)` over an
 /// ExaLogLog, which is 20% and 11% less than their own.
 ///
-/// ```
-/// use sketchlet::{Confidence, HyperLogLog, RunningHyperLogLog};
-///
-/// let mut users = RunningHyperLogLog::<4096>::new();
-/// for id in 0..50_000u64 {
-///     users.insert(id);
-///     assert!(users.estimate() < 60_000);
-/// }
-/// assert!(users.bounds(Confidence::P99).contains(50_000));
-///
-/// // The registers are an ordinary sketch, to encode or to merge into another.
-/// let mut everyone = HyperLogLog::<4096>::new();
-/// everyone.merge(users.sketch())?;
-/// # Ok::<(), sketchlet::Error>(())
-/// ```
-///
-/// It depends on the order in which the registers changed, which a merge loses. So the sketch is
-/// only lent for reading, and an estimate cannot go stale:
+/// The estimate depends on the order in which the registers changed, which a merge loses. So the
+/// sketch is only lent for reading, and an estimate cannot go stale:
 ///
 /// ```compile_fail,E0596
 /// let mut users = sketchlet::RunningHyperLogLog::<4096>::new();
@@ -84,6 +69,7 @@ impl<T: DistinctCounter> Running<T> {
 
     /// The number of distinct keys, or `u64::MAX` once every register is saturated.
     #[inline]
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         self.total.count
     }
@@ -104,6 +90,7 @@ impl<T: DistinctCounter> Running<T> {
     }
 
     /// Whether no key has been inserted.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.estimate() == 0
     }
@@ -121,6 +108,7 @@ impl<T: DistinctCounter> Running<T> {
     }
 
     /// The sketch, without the running estimate.
+    #[must_use]
     pub fn into_sketch(self) -> T {
         self.sketch
     }
@@ -147,3 +135,5 @@ impl<T: DistinctCounter, K: Key<T::Scheme>> Extend<K> for Running<T> {
         }
     }
 }
+
+from_iterator!([T: DistinctCounter + Default, K: Key<T::Scheme>] K => Running<T>);

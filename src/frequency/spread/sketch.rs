@@ -7,45 +7,13 @@ use super::pool::{self, Pool, claim_of, most_pairs};
 use crate::base::bounds::{Bounds, Confidence};
 use crate::base::error::{Error, Result, ensure};
 use crate::base::math::{reduce, upper_half};
-use crate::exa_log_log::estimate::relative_error;
 use crate::hash::{NativeScheme, Standard};
 use crate::keys::key::Key;
 use crate::keys::stored_key::StoredKey;
 use crate::storage::{Storage, StorageMut};
 
-/// Lists the keys that have the most distinct partners, such as the sources that scan a network.
-/// Repeats count once, however many there are. Use it through [`Spread`](super::Spread) or the
-/// other aliases.
-///
-/// A key hashes to a bucket, which lists eight keys with an [ExaLogLog](crate::ExaLogLog) each and
-/// pools the pairs of all others in 256 filter cells. A key whose cell outgrows the weakest listed
-/// key takes its place. A bucket of IPv4 addresses takes 4,336 bytes.
-///
-/// An estimate counts the partners seen while the key was listed, within `0.344 / sqrt(REGISTERS)`,
-/// which is 4.3% by default. So other keys never inflate it, but it lacks the partners that came
-/// only earlier. [`Entry::bounds`](super::Entry::bounds) allows for those, and
-/// [`unlisted_upper`](Self::unlisted_upper) says how large a key can have escaped the list.
-///
-/// ```
-/// use core::net::Ipv4Addr;
-/// use sketchlet::{Confidence, Spread};
-///
-/// let (scanner, busy) = (Ipv4Addr::new(192, 0, 2, 1), Ipv4Addr::new(192, 0, 2, 2));
-/// let mut ports = Spread::<Ipv4Addr, 4>::new();
-/// for port in 0..1000u16 {
-///     ports.insert(scanner, port)?;
-///     ports.insert(busy, 443u16)?;
-/// }
-///
-/// let first = ports.ranked().next().unwrap();
-/// assert_eq!(*first.key, scanner);
-/// assert!(first.bounds(Confidence::P99).contains(1000));
-/// assert_eq!(ports.estimate(busy), Some(1));
-/// # Ok::<(), sketchlet::Error>(())
-/// ```
-///
-/// The problem is that of Tang, Huang and Lee, "SpreadSketch" (2020). The method is that of
-/// [`TopK`](crate::TopK), with distinct counters in place of sums.
+/// The struct behind every form of [`Spread`](super::Spread). That page has an example, the main
+/// methods and what to expect of them.
 #[derive(Clone, PartialEq, Eq)]
 #[repr(C)]
 pub struct SpreadIn<S, H = Standard> {
@@ -63,6 +31,7 @@ impl<K: StoredKey, const REGISTERS: usize, S: Storage<Cell = Bucket<K, REGISTERS
     SpreadIn<S, H>
 {
     /// The distinct partners of `key` since it was listed, if it is listed.
+    #[must_use]
     pub fn estimate(&self, key: K::Ref<'_>) -> Option<u64> {
         self.look_up(key, |listing| Some(listing.entry().estimate), |_| None)
     }
@@ -90,12 +59,8 @@ impl<K: StoredKey, const REGISTERS: usize, S: Storage<Cell = Bucket<K, REGISTERS
         self.buckets.cells().iter().map(strongest).fold(0, u64::max)
     }
 
-    /// The standard error of a large estimate as a share of the partners that it saw.
-    pub fn relative_error(&self) -> f64 {
-        relative_error(REGISTERS)
-    }
-
     /// Whether no pair has been inserted.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.buckets
             .cells()

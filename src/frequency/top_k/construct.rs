@@ -1,31 +1,70 @@
 //! The three forms, and how each is built.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
 use super::size::MAX_TOP_K_BUCKETS;
 use super::{Bucket, TopKIn};
 use crate::base::counter::Counter;
 use crate::base::error::{Error, Result, ensure};
+use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::stored_key::StoredKey;
 
-/// A Top-K sketch of `BUCKETS` buckets of eight keys, inline. The methods are on [`TopKIn`].
+/// Finds the heavy hitters: the most frequent keys of a stream, with their counts.
 ///
-/// `BUCKETS` is any number up to 2^24; [`size`](crate::size) finds it from the length of the list
-/// that you want, or from a budget. Zero does not compile:
+/// Each count comes with a lower and an upper bound that always hold. The keys are kept whole, so
+/// their type `K` is a [`StoredKey`].
+///
+/// ```
+/// use sketchlet::TopK;
+/// use sketchlet::heapless::String;
+///
+/// let mut pages = TopK::<String<24>, 4>::new();
+/// pages.add("/index.html", 7)?;
+/// pages.add("/about", 2)?;
+/// pages.add("/index.html", 1)?;
+/// assert!(pages.add("/a/path/too/long/to/be/stored", 1).is_err());
+///
+/// let first = pages.ranked().next().unwrap();
+/// assert_eq!((first.key.as_str(), first.lower, first.upper), ("/index.html", 8, 8));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+///
+/// # Main methods
+/// - [`add`](TopKIn::add) adds weight to a key.
+/// - [`ranked`](TopKIn::ranked) lists the keys, heaviest first, so `ranked().take(10)` is the top
+///   ten.
+/// - [`bounds`](TopKIn::bounds) gives the range of any key's true count.
+/// - [`merge`](TopKIn::merge) adds the counts of another sketch.
+/// - [`encode`](TopKIn::encode) and [`decode_from`](TopKIn::decode_from) save it as bytes and load
+///   it again.
+///
+/// # Accuracy
+/// A key hashes to one bucket of eight slots. It is sure to be listed once its weight passes an
+/// eighth of all that its bucket was given, and in practice much sooner. A key that is not listed
+/// weighs at most [`unlisted_upper`](TopKIn::unlisted_upper). Even on a flat stream, a sketch ranks
+/// about twice as many keys well as it has buckets. A bucket of `u64` keys takes 408 bytes.
+///
+/// Metwally, Agrawal and El Abbadi, "Efficient computation of frequent and top-k elements in data
+/// streams" (2005), with the filter of Homem and Carvalho, "Finding top-k elements in data streams"
+/// (2010).
+///
+/// # Size
+/// This form is inline, with its size in its type. For a size chosen at run time, use `HeapTopK`
+/// (feature `alloc`) or [`BorrowedTopK`].
+///
+/// A bucket holds eight keys. `BUCKETS` is any number up to 2^24; [`size`](crate::size) finds it
+/// from the length of the list that you want, or from a budget. Zero does not compile:
 ///
 /// ```compile_fail,E0080
 /// let top = sketchlet::TopK::<u64, 0>::new();
 /// ```
 pub type TopK<K, const BUCKETS: usize, C = u32, H = Standard> = TopKIn<[Bucket<K, C>; BUCKETS], H>;
 
-/// A Top-K sketch in the caller's buckets. The methods are on [`TopKIn`].
+/// A Top-K sketch in the caller's buckets. See [`TopK`] for an example and the main methods.
 pub type BorrowedTopK<'a, K, C = u32, H = Standard> = TopKIn<&'a mut [Bucket<K, C>], H>;
 
-/// A Top-K sketch on the heap, sized at run time. The methods are on [`TopKIn`].
+/// A Top-K sketch on the heap, sized at run time. See [`TopK`] for an example and the main methods.
 #[cfg(feature = "alloc")]
-pub type HeapTopK<K, C = u32, H = Standard> = TopKIn<Box<[Bucket<K, C>]>, H>;
+pub type HeapTopK<K, C = u32, H = Standard> = TopKIn<alloc::boxed::Box<[Bucket<K, C>]>, H>;
 
 const fn is_valid(buckets: usize) -> bool {
     matches!(buckets, 1..=MAX_TOP_K_BUCKETS)
@@ -38,21 +77,22 @@ pub(super) fn check_size(buckets: usize) -> Result<()> {
     )
 }
 
-impl<K: StoredKey, const BUCKETS: usize, C: Counter, H: NativeScheme + ConstScheme>
-    TopK<K, BUCKETS, C, H>
-{
-    /// An empty sketch.
-    pub const fn new() -> Self {
-        Self::with_scheme(H::VALUE)
-    }
-}
+constructors! {
+    inline[K: StoredKey, const BUCKETS: usize, C: Counter, H: NativeScheme + ConstScheme]
+        TopK<K, BUCKETS, C, H>;
 
-impl<K: StoredKey, const BUCKETS: usize, C: Counter, H: NativeScheme + ConstScheme> Default
-    for TopK<K, BUCKETS, C, H>
-{
-    fn default() -> Self {
-        Self::new()
-    }
+    /// An empty sketch in `buckets`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is from 1 to 2^24.
+    borrowed['a, K: StoredKey, C: Counter] BorrowedTopK<'a, K, C>,
+        new(buckets: &'a mut [Bucket<K, C>]);
+
+    /// An empty sketch of this many buckets of eight keys.
+    ///
+    /// # Errors
+    /// Unless `buckets` is from 1 to 2^24, and there is memory for them.
+    heap[K: StoredKey, C: Counter] HeapTopK<K, C>, new(buckets: usize);
 }
 
 impl<K: StoredKey, const BUCKETS: usize, C: Counter, H: NativeScheme> TopK<K, BUCKETS, C, H> {
@@ -72,16 +112,6 @@ impl<K: StoredKey, const BUCKETS: usize, C: Counter, H: NativeScheme> TopK<K, BU
     }
 }
 
-impl<'a, K: StoredKey, C: Counter> BorrowedTopK<'a, K, C> {
-    /// An empty sketch in `buckets`, which it clears.
-    ///
-    /// # Errors
-    /// Unless their number is from 1 to 2^24.
-    pub fn new(buckets: &'a mut [Bucket<K, C>]) -> Result<Self> {
-        Self::with_scheme(buckets, Standard)
-    }
-}
-
 impl<'a, K: StoredKey, C: Counter, H: NativeScheme> BorrowedTopK<'a, K, C, H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(buckets: &'a mut [Bucket<K, C>], scheme: H) -> Result<Self> {
@@ -89,17 +119,6 @@ impl<'a, K: StoredKey, C: Counter, H: NativeScheme> BorrowedTopK<'a, K, C, H> {
         let mut sketch = Self { buckets, scheme };
         sketch.clear();
         Ok(sketch)
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl<K: StoredKey, C: Counter> HeapTopK<K, C> {
-    /// An empty sketch of this many buckets of eight keys.
-    ///
-    /// # Errors
-    /// Unless `buckets` is from 1 to 2^24, and there is memory for them.
-    pub fn new(buckets: usize) -> Result<Self> {
-        Self::with_scheme(buckets, Standard)
     }
 }
 

@@ -4,32 +4,16 @@ use core::fmt;
 
 use super::{Block, BlockScheme, layout};
 use crate::base::error::{Error, Result, ensure, ensure_same};
+use crate::base::forms::from_iterator;
 use crate::base::pane::pane;
 use crate::base::simd::{self, blocks};
 use crate::hash::{ConstScheme, Standard};
 use crate::keys::key::Key;
 use crate::storage::{Storage, StorageMut};
+use crate::window::{Tick, View};
 
-/// A Bloom filter that keeps a key's eight bits in one 32-byte block, laid out as Parquet's. Use it
-/// through [`BlockBloomFilter`](super::BlockBloomFilter) or the other aliases.
-///
-/// An inserted key is always found. Another key is found by mistake at the rate that the filter
-/// was sized for, as long as it holds no more keys than it was sized for. A key costs one cache
-/// line and a few vector instructions, and the price is memory: 1% takes 10.6 bits a key, 0.1%
-/// takes 17 and 0.01% takes 26.5, where a [`BloomFilter`](crate::BloomFilter) takes 9.7, 14.5 and
-/// 19.3.
-///
-/// ```
-/// use sketchlet::{BlockBloomFilter, size};
-///
-/// let mut seen = BlockBloomFilter::<{ size::block_bloom_blocks(1000, 0.01) }>::new();
-/// seen.insert_all(&["alice", "bob"]);
-/// assert!(seen.contains("alice") && !seen.contains("carol"));
-/// assert_eq!(seen.estimate(), 2);
-/// ```
-///
-/// Putze, Sanders and Singler, "Cache-, hash- and space-efficient Bloom filters" (2007); Apple,
-/// "Split block Bloom filters" (2021).
+/// The struct behind every form of [`BlockBloomFilter`](super::BlockBloomFilter). That page has an
+/// example, the main methods and what to expect of them.
 #[derive(Clone, PartialEq, Eq)]
 #[repr(C)]
 pub struct BlockBloomFilterIn<S, H = Standard> {
@@ -40,6 +24,7 @@ pub struct BlockBloomFilterIn<S, H = Standard> {
 impl<S: Storage<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
     /// Whether `key` may have been inserted. `false` is certain.
     #[inline]
+    #[must_use]
     pub fn contains(&self, key: impl Key<H>) -> bool {
         let digest = key.digest(&self.scheme).bits();
         blocks::select(self.blocks.cells(), digest).is_some_and(|block| block.contains(digest))
@@ -47,6 +32,7 @@ impl<S: Storage<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
 
     /// The number of distinct keys inserted, judged by a scan of the bits. A filter with every bit
     /// set cannot tell, and says `u64::MAX`.
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         layout::estimate(simd::bits::count_ones(self.as_bytes()), self.blocks())
     }
@@ -57,6 +43,7 @@ impl<S: Storage<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
     }
 
     /// Whether no key has been inserted.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         let mut blocks = self.blocks.cells().iter();
         blocks.all(|block| *block == Block::EMPTY)
@@ -74,16 +61,19 @@ impl<S: Storage<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
         bytemuck::must_cast_slice(self.blocks.cells())
     }
 
-    /// The hash scheme.
-    pub fn scheme(&self) -> &H {
-        &self.scheme
-    }
-
     /// Checks that this many blocks under `scheme` mean the same as this filter's.
     #[inline]
     pub(crate) fn check_compatible(&self, blocks: usize, scheme: &H) -> Result<()> {
         ensure(self.scheme == *scheme, Error::SeedMismatch)?;
         ensure_same("blocks", self.blocks(), blocks)
+    }
+}
+
+impl<S: Storage<Cell = Block>, H: BlockScheme, T: Tick> View<'_, BlockBloomFilterIn<S, H>, T> {
+    /// Whether `key` may have been inserted. `false` is certain; the panes' false-positive rates add up.
+    #[must_use]
+    pub fn contains(&self, key: impl Key<H>) -> bool {
+        self.iter().any(|pane| pane.contains(&key))
     }
 }
 
@@ -129,6 +119,10 @@ impl<S: StorageMut<Cell = Block>, H: BlockScheme, K: Key<H>> Extend<K>
             self.insert(key);
         }
     }
+}
+
+from_iterator! {
+    [const N: usize, H: BlockScheme + ConstScheme, K: Key<H>] K => super::BlockBloomFilter<N, H>
 }
 
 impl<S: Storage<Cell = Block>, H: BlockScheme> fmt::Debug for BlockBloomFilterIn<S, H> {

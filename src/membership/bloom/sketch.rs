@@ -4,30 +4,16 @@ use core::fmt;
 
 use super::layout::{Layout, Word};
 use crate::base::error::{Error, Result, ensure};
+use crate::base::forms::from_iterator;
 use crate::base::pane::pane;
 use crate::base::simd;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::key::Key;
 use crate::storage::{Dimension, Storage, StorageMut};
+use crate::window::{Tick, View};
 
-/// Remembers which keys were inserted, in a few bits each. Use it through
-/// [`BloomFilter`](super::BloomFilter) or the other aliases.
-///
-/// An inserted key is always found. Another key is found by mistake at the rate that the filter
-/// was sized for, as long as it holds no more keys than it was sized for: 1% takes 9.7 bits a key,
-/// and each further factor of ten 4.8 more.
-///
-/// ```
-/// use sketchlet::{BloomFilter, size};
-///
-/// let mut seen = BloomFilter::<{ size::bloom_bytes(1000, 0.01) }, { size::bloom_hashes(0.01) }>::new();
-/// assert!(seen.insert("alice"));
-/// assert!(!seen.insert("alice"));
-/// assert!(seen.contains("alice") && !seen.contains("bob"));
-/// assert_eq!(seen.estimate(), 1);
-/// ```
-///
-/// Bloom, "Space/time trade-offs in hash coding with allowable errors" (1970).
+/// The struct behind every form of [`BloomFilter`](super::BloomFilter). That page has an example,
+/// the main methods and what to expect of them.
 #[derive(Clone, PartialEq, Eq)]
 #[repr(C)]
 pub struct BloomFilterIn<S, N, H = Standard> {
@@ -39,6 +25,7 @@ pub struct BloomFilterIn<S, N, H = Standard> {
 impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N, H> {
     /// Whether `key` may have been inserted. `false` is certain.
     #[inline]
+    #[must_use]
     pub fn contains(&self, key: impl Key<H>) -> bool {
         self.layout()
             .contains(self.words(), key.digest(&self.scheme).bits())
@@ -46,6 +33,7 @@ impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N, H
 
     /// The number of distinct keys inserted, judged by a scan of the bits. A filter with every bit
     /// set cannot tell, and says `u64::MAX`.
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         self.layout().estimate(self.ones())
     }
@@ -56,6 +44,7 @@ impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N, H
     }
 
     /// Whether no key has been inserted.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.as_bytes().iter().all(|&byte| byte == 0)
     }
@@ -70,11 +59,6 @@ impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N, H
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {
         self.bytes.cells()
-    }
-
-    /// The hash scheme.
-    pub fn scheme(&self) -> &H {
-        &self.scheme
     }
 
     fn ones(&self) -> u64 {
@@ -96,6 +80,16 @@ impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N, H
     pub(crate) fn check_compatible(&self, layout: Layout, scheme: &H) -> Result<()> {
         ensure(self.scheme == *scheme, Error::SeedMismatch)?;
         self.layout().ensure_same(layout)
+    }
+}
+
+impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme, T: Tick>
+    View<'_, BloomFilterIn<S, N, H>, T>
+{
+    /// Whether `key` may have been inserted. `false` is certain; the panes' false-positive rates add up.
+    #[must_use]
+    pub fn contains(&self, key: impl Key<H>) -> bool {
+        self.iter().any(|pane| pane.contains(&key))
     }
 }
 
@@ -140,6 +134,11 @@ impl<S: StorageMut<Cell = u8>, N: Dimension, H: NativeScheme, K: Key<H>> Extend<
             self.insert(key);
         }
     }
+}
+
+from_iterator! {
+    [const N: usize, const HASHES: usize, H: NativeScheme + ConstScheme, K: Key<H>]
+    K => super::BloomFilter<N, HASHES, H>
 }
 
 impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> fmt::Debug for BloomFilterIn<S, N, H> {

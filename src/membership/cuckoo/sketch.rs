@@ -9,32 +9,10 @@ use crate::hash::{NativeScheme, Standard};
 use crate::keys::fingerprint::{Fingerprint, SLOTS};
 use crate::keys::key::Key;
 use crate::storage::{Storage, StorageMut};
+use crate::window::{Tick, View};
 
-/// Remembers which keys were inserted, and can forget one again. Use it through
-/// [`CuckooFilter`](super::CuckooFilter) or the other aliases.
-///
-/// A key is kept as a fingerprint of 8 or 16 bits in one of two buckets of four slots. An inserted
-/// key is found until it is removed. Another key is found by mistake at a rate that grows with the
-/// share of slots filled, to 3% or 0.012% when the filter is full. A filter of 4,096 slots or more
-/// fills past 95%, which is 8.4 or 16.8 bits a key, before it refuses one.
-///
-/// **Remove only keys that were inserted.** Any other key may share a fingerprint with one that
-/// was, and removing it then makes the filter lose that key.
-///
-/// ```
-/// use sketchlet::{CuckooFilter, size};
-///
-/// let mut used = CuckooFilter::<{ size::cuckoo_buckets::<u16>(1000, 0.001) }>::new();
-/// assert!(used.insert_if_absent("SPRING10")?);
-/// assert!(!used.insert_if_absent("SPRING10")?);
-/// assert!(used.remove("SPRING10"));
-/// assert!(!used.contains("SPRING10"));
-/// # Ok::<(), sketchlet::Error>(())
-/// ```
-///
-/// Two filters are equal when their slots are, which depends on the order of their inserts.
-///
-/// Fan, Andersen, Kaminsky and Mitzenmacher, "Cuckoo filter: practically better than Bloom" (2014).
+/// The struct behind every form of [`CuckooFilter`](super::CuckooFilter). That page has an example,
+/// the main methods and what to expect of them.
 #[derive(Clone, PartialEq, Eq)]
 #[repr(C)]
 pub struct CuckooFilterIn<S, H = Standard> {
@@ -46,6 +24,7 @@ pub struct CuckooFilterIn<S, H = Standard> {
 impl<F: Fingerprint, S: Storage<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFilterIn<S, H> {
     /// Whether `key` may be in the filter. `false` is certain.
     #[inline]
+    #[must_use]
     pub fn contains(&self, key: impl Key<H>) -> bool {
         table::contains(self.buckets.cells(), self.place(key))
     }
@@ -64,6 +43,7 @@ impl<F: Fingerprint, S: Storage<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFilte
 
     /// Whether the filter holds no key.
     #[inline]
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
@@ -108,14 +88,19 @@ impl<F: Fingerprint, S: Storage<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFilte
         self.buckets.cells()
     }
 
-    /// The hash scheme.
-    pub fn scheme(&self) -> &H {
-        &self.scheme
-    }
-
     #[inline(always)]
     pub(super) fn place(&self, key: impl Key<H>) -> Place {
         Place::of::<F>(key.digest(&self.scheme).bits(), self.buckets() as u32)
+    }
+}
+
+impl<F: Fingerprint, S: Storage<Cell = [F; SLOTS]>, H: NativeScheme, T: Tick>
+    View<'_, CuckooFilterIn<S, H>, T>
+{
+    /// Whether `key` may be held. `false` is certain; the panes' false-positive rates add up.
+    #[must_use]
+    pub fn contains(&self, key: impl Key<H>) -> bool {
+        self.iter().any(|pane| pane.contains(&key))
     }
 }
 

@@ -18,35 +18,8 @@ const SCREENING_PROBES: usize = 4;
 /// bytes with many short layers could otherwise make one insert allocate gigabytes.
 const MOST_GROWTH: u64 = 4;
 
-/// A Bloom filter that adds layers as it fills, and so keeps its false-positive rate however many
-/// keys come. Use it through [`ScalableBloomFilter`](super::ScalableBloomFilter) or the other
-/// aliases.
-///
-/// An inserted key is always found. Each layer holds twice the keys of the one before at about
-/// five sixths of its rate, and closes by its count of set bits, so the rates never sum to more
-/// than the one asked for. The last layer takes what is left of the budget; after it, new keys are
-/// refused.
-///
-/// Growth has a price. At 1%, a filter that starts at 1,000 keys takes 16.6 bits a key for a million
-/// and twice that just after adding a layer, where a [`BloomFilter`](crate::BloomFilter) of the
-/// right size takes 9.7. A query reads every layer. There is no merge, as the union of two filters
-/// would exceed the rate.
-///
-/// ```
-/// use sketchlet::{ScalableBloomFilter, size};
-///
-/// // Starts at 100 keys, can grow to 5,000, and is wrong about one absent key in 1,000.
-/// let mut seen = ScalableBloomFilter::<{ size::scalable_bloom_bytes(100, 5000, 0.001) }, 100, 1000>::new();
-/// for order in 0..2000 {
-///     seen.insert(order)?;
-/// }
-/// assert!(seen.contains(1999) && !seen.contains(2000));
-/// assert_eq!(seen.layers().len(), 5);
-/// assert!(seen.false_positive_rate() <= 0.001);
-/// # Ok::<(), sketchlet::Error>(())
-/// ```
-///
-/// Almeida, Baquero, Preguiça and Hutchison, "Scalable Bloom filters" (2007).
+/// The struct behind every form of [`ScalableBloomFilter`](super::ScalableBloomFilter). That page
+/// has an example, the main methods and what to expect of them.
 #[derive(Clone, PartialEq, Eq)]
 #[repr(C)]
 pub struct ScalableBloomFilterIn<S, N, R, H = Standard> {
@@ -82,6 +55,7 @@ impl<S: Budget, N: Dimension, R: Dimension, H: NativeScheme> ScalableBloomFilter
 
     /// Whether `key` may have been inserted. `false` is certain.
     #[inline]
+    #[must_use]
     pub fn contains(&self, key: impl Key<H>) -> bool {
         let digest = key.digest(&self.scheme).bits();
         // Newest first: the later layers hold most of the keys.
@@ -95,6 +69,7 @@ impl<S: Budget, N: Dimension, R: Dimension, H: NativeScheme> ScalableBloomFilter
     }
 
     /// The number of keys that [`insert`](Self::insert) found new, judged by a scan of the bits.
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         self.layers().map(|layer| layer.estimate()).sum()
     }
@@ -116,6 +91,7 @@ impl<S: Budget, N: Dimension, R: Dimension, H: NativeScheme> ScalableBloomFilter
     }
 
     /// Whether no key has been inserted.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.table.len() == 0
     }
@@ -131,18 +107,13 @@ impl<S: Budget, N: Dimension, R: Dimension, H: NativeScheme> ScalableBloomFilter
     }
 
     /// The number of keys that the first layer is sized for.
-    pub fn first_keys(&self) -> usize {
+    pub(super) fn first_keys(&self) -> usize {
         self.first_keys.get()
     }
 
     /// The rate asked for: at most one absent key in this many is found.
     pub fn one_in(&self) -> usize {
         self.one_in.get()
-    }
-
-    /// The hash scheme.
-    pub fn scheme(&self) -> &H {
-        &self.scheme
     }
 
     /// Forgets every key and drops every layer. A filter on the heap frees their memory.

@@ -7,8 +7,8 @@ pub(crate) mod quantile;
 mod query;
 pub(crate) mod size;
 mod sketch;
+mod summary;
 
-#[cfg(feature = "alloc")]
-pub use construct::HeapHistogram;
-pub use construct::{BorrowedHistogram, Histogram};
+pub use construct::*;
 pub use sketch::HistogramIn;
+pub use summary::Bucket;
