@@ -47,6 +47,7 @@ mod base {
     pub(crate) mod bounds;
     pub(crate) mod counter;
     pub(crate) mod error;
+    pub(crate) mod forms;
     pub(crate) mod math;
     pub(crate) mod pane;
     pub(crate) mod simd;
@@ -56,6 +57,7 @@ mod keys {
     pub(crate) mod fingerprint;
     pub mod hash;
     pub(crate) mod key;
+    pub(crate) mod mac_addr;
     pub(crate) mod stored_key;
 }
 pub mod wire;
@@ -157,6 +159,7 @@ pub use histogram::Histogram;
 pub use hll::HeapHyperLogLog;
 pub use hll::HyperLogLog;
 pub use keys::key::Key;
+pub use keys::mac_addr::MacAddr;
 pub use keys::stored_key::StoredKey;
 #[cfg(all(
     feature = "alloc",

@@ -39,6 +39,9 @@ mod spread_format {}
 #[doc = include_str!("../docs/windows.md")]
 mod windows {}
 
+#[doc = include_str!("../docs/keys.md")]
+mod keys {}
+
 #[doc = include_str!("../docs/sizing.md")]
 mod sizing {}
 

@@ -125,8 +125,10 @@ pub(crate) const fn ensure(condition: bool, error: Error) -> Result<()> {
 }
 
 /// `Ok` if two sketches have the same number `of` something.
-#[inline]
+#[inline(always)]
 pub(crate) fn ensure_same<N: TryInto<u64>>(of: &'static str, ours: N, theirs: N) -> Result<()> {
-    let [ours, theirs] = [ours, theirs].map(|number| number.try_into().unwrap_or(u64::MAX));
+    // No `array::map`: a build for size does not inline it, and callers then keep their panics.
+    let ours = ours.try_into().unwrap_or(u64::MAX);
+    let theirs = theirs.try_into().unwrap_or(u64::MAX);
     ensure(ours == theirs, Error::SizeMismatch { of, ours, theirs })
 }

@@ -4,7 +4,6 @@ mod clock;
 mod codec;
 mod construct;
 mod pane;
-mod queries;
 mod ring;
 pub(crate) mod size;
 mod state;

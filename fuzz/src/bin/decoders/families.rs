@@ -139,7 +139,7 @@ fn count_min<C: Counter>() -> Verbs<HeapCountMin<C>> {
         merge: |sketch, other| sketch.merge(other),
         query: |sketch| {
             assert!(sketch.bounds(0).contains(sketch.estimate(0).into()));
-            black_box((sketch.total(), sketch.error_bound()));
+            black_box((sketch.total(), sketch.bounds(0).lower));
         },
     }
 }
@@ -282,8 +282,8 @@ fn histogram<C: Counter>() -> Verbs<HeapHistogram<C>> {
             assert_eq!(histogram.rank(u64::MAX), histogram.count());
             assert!(
                 histogram
-                    .entries()
-                    .is_sorted_by(|a, b| a.0.upper < b.0.lower)
+                    .buckets()
+                    .is_sorted_by(|a, b| a.values.upper < b.values.lower)
             );
         },
     }

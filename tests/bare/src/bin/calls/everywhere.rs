@@ -5,7 +5,7 @@ use core::net::IpAddr;
 use sketchlet::block_bloom::BlockBloomFilter;
 use sketchlet::hash::{Seeded, SipKeyed};
 use sketchlet::{
-    Bitmap, BloomFilter, CountMin, CuckooFilter, ExaLogLog, Histogram, HyperLogLog, TopK,
+    Bitmap, BloomFilter, CountMin, CuckooFilter, ExaLogLog, Histogram, HyperLogLog, MacAddr, TopK,
 };
 
 exercise! {
@@ -25,6 +25,8 @@ exercise! {
         (sketch.bounds(key), sketch.ranked().nth(key as usize));
     top_k_u64: TopK<u64, 3, u64>, |sketch, key: u64| sketch.add(key, 3),
         (sketch.unlisted_upper(), sketch.is_saturated());
+    top_k_mac: TopK<MacAddr, 3>, |sketch, key: MacAddr| sketch.add(key, 3),
+        (sketch.bounds(key), sketch.ranked().next());
     bloom: BloomFilter<1200, 7>, |sketch, key: u64| sketch.insert(key),
         (sketch.contains(key), sketch.estimate(), sketch.false_positive_rate());
     block_bloom: BlockBloomFilter<19>, |sketch, key: u64| sketch.insert(key),
@@ -32,7 +34,8 @@ exercise! {
     cuckoo: CuckooFilter<101>, |sketch, key: u64| (sketch.insert(key), sketch.remove(!key)),
         (sketch.contains(key), sketch.count(key), sketch.false_positive_rate());
     histogram: Histogram<300, 3>, |sketch, key: u64| sketch.record(key),
-        (sketch.try_quantile_ppm(key as u32), sketch.rank_bounds(key), sketch.entries().last());
+        (sketch.try_quantile_ppm(key as u32), sketch.rank_bounds(key), sketch.buckets().last(),
+            sketch.min(), sketch.max(), sketch.mean());
     bitmap: Bitmap<100>, |sketch, key: u64| sketch.set(key, true),
         (sketch.get(key), sketch.count_in(key..), sketch.first_set(..key), sketch.iter().last());
 }
