@@ -7,24 +7,28 @@ use sketchlet::{
 };
 
 #[test]
-fn one_update_fills_a_sketch_and_clear_empties_it() {
+fn a_sketch_shows_its_size_and_clear_empties_it() {
     macro_rules! case {
-        ($family:ident<$($size:literal),*>, $($update:tt)*) => {
+        ($family:ident<$($size:literal),*>, $shown:literal, $($update:tt)*) => {
             let shared = $family::<$($size),*>::new();
             let _ = shared.$($update)*;
             assert!(!shared.is_empty(), "{shared:?}");
+            assert_eq!(format!("{shared:?}"), format!("{} {{ {}, .. }}", stringify!($family), $shown));
             shared.clear();
             assert!(shared.is_empty(), "{shared:?}");
-            assert!(format!("{shared:?}").starts_with(stringify!($family)));
         };
     }
-    case!(AtomicBitmap<8>, set(9, true));
-    case!(AtomicBlockBloomFilter<2>, insert(9));
-    case!(AtomicBloomFilter<64, 3>, insert(9));
-    case!(AtomicCountMin<8, 2>, add(9, 1));
-    case!(AtomicExaLogLog<32>, insert(9));
-    case!(AtomicHistogram<150, 3>, record(9));
-    case!(AtomicHyperLogLog<32>, insert(9));
+    case!(AtomicBitmap<8>, "capacity: 64", set(9, true));
+    case!(AtomicBlockBloomFilter<2>, "blocks: 2", insert(9));
+    case!(AtomicBloomFilter<64, 3>, "bytes: 64, hashes: 3", insert(9));
+    case!(AtomicCountMin<8, 2>, "width: 8, depth: 2", add(9, 1));
+    case!(AtomicExaLogLog<32>, "registers: 32", insert(9));
+    case!(AtomicHistogram<150, 3>, "buckets: 150, precision: 3", record(9));
+    case!(
+        AtomicHyperLogLog<32>,
+        "registers: 32, estimate: 1",
+        insert(9)
+    );
     assert_eq!(format!("{:?}", AtomicCell::<u32>::new()), "0");
 }
 

@@ -42,7 +42,7 @@ fn buckets_saturate_under_contention() {
     race(4, |_| (0..20_000).for_each(|_| shared.record(9)));
     assert!(shared.is_saturated());
     assert_eq!(shared.snapshot().count(), u64::from(u16::MAX));
-    shared.add(shared.highest() + 1, 5000);
+    shared.add(shared.snapshot().highest() + 1, 5000);
     assert_eq!(shared.quantile(0.5), Some(9));
     assert_eq!(shared.try_quantile_ppm(990_000), Err(Error::Saturated));
     assert_eq!(shared.try_quantile(1.0), Err(Error::AboveRange));

@@ -1,3 +1,5 @@
+use std::sync::Mutex;
+
 use sketchlet::atomic::{AtomicCell, BorrowedAtomicHyperLogLog};
 use sketchlet::hash::Seeded;
 use sketchlet::{
@@ -84,4 +86,16 @@ fn borrowed_cells_are_checked_and_cleared() {
         shared.insert(1);
         assert_eq!(shared.estimate(), 1);
     }
+}
+
+#[test]
+fn a_box_or_a_guard_stands_for_the_plain_sketch() {
+    let (shared, total) = (
+        AtomicHyperLogLog::<32>::new(),
+        Mutex::new(HyperLogLog::<32>::new()),
+    );
+    shared.insert("ann");
+    shared.merge(&Box::new(shared.snapshot())).unwrap();
+    shared.drain_into(&mut total.lock().unwrap()).unwrap();
+    assert_eq!(total.into_inner().unwrap().estimate(), 1);
 }

@@ -7,14 +7,20 @@ use core::ops::BitOr;
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::cell::{Atomic, AtomicCell};
+use super::methods::{exchanges, snapshot};
 use super::sweep;
 use crate::base::error::{Result, ensure, ensure_same};
 use crate::bitmap::layout::{PAST_CAPACITY, assert_inline_size, check_size, locate};
 use crate::bitmap::{Bitmap, BitmapIn};
 use crate::storage::{Storage, StorageMut};
 
-/// A [bitmap](BitmapIn) that threads and interrupts set through `&self`: an exact set, at one bit
-/// for each number. Use it through [`AtomicBitmap`] or the other aliases.
+/// Every form of [`AtomicBitmap`], over the storage `S`.
+#[repr(C)]
+pub struct AtomicBitmapIn<S> {
+    pub(super) bytes: S,
+}
+
+/// A thread-safe [`Bitmap`] of `BYTES` bytes: an exact set of numbers, changed through `&self`.
 ///
 /// Of the threads that race to change one bit, exactly one is told the old value. Setting a bit to
 /// what it already is writes nothing.
@@ -29,22 +35,31 @@ use crate::storage::{Storage, StorageMut};
 /// assert!(PORTS.snapshot().iter().eq([22, 80, 443]));
 /// # Ok::<(), sketchlet::Error>(())
 /// ```
-#[repr(C)]
-pub struct AtomicBitmapIn<S> {
-    pub(super) bytes: S,
-}
-
-/// A shared [`Bitmap`] of `BYTES` bytes, inline. The methods are on [`AtomicBitmapIn`].
 ///
 /// ```compile_fail,E0080
 /// let ports = sketchlet::AtomicBitmap::<0>::new();
 /// ```
 pub type AtomicBitmap<const BYTES: usize> = AtomicBitmapIn<[AtomicCell<u8>; BYTES]>;
 
-/// A shared bitmap in the caller's cells. The methods are on [`AtomicBitmapIn`].
+/// An [`AtomicBitmap`] in the caller's memory.
+///
+/// ```
+/// use sketchlet::atomic::{AtomicCell, BorrowedAtomicBitmap};
+///
+/// let mut cells = [const { AtomicCell::new() }; 8192];
+/// let ports = BorrowedAtomicBitmap::new(&mut cells)?;
+/// assert!(!ports.set(443, true)? && ports.get(443)?);
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 pub type BorrowedAtomicBitmap<'a> = AtomicBitmapIn<&'a [AtomicCell<u8>]>;
 
-/// A shared bitmap on the heap, sized at run time. The methods are on [`AtomicBitmapIn`].
+/// An [`AtomicBitmap`] on the heap, sized at run time.
+///
+/// ```
+/// let ports = sketchlet::HeapAtomicBitmap::new(8192)?;
+/// assert!(!ports.set(443, true)? && ports.get(443)?);
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 pub type HeapAtomicBitmap = AtomicBitmapIn<Box<[AtomicCell<u8>]>>;
 
@@ -86,65 +101,33 @@ impl<S: Storage<Cell: Atomic<Value = u8>>> AtomicBitmapIn<S> {
     }
 
     /// The number of set bits.
+    #[must_use]
     pub fn count(&self) -> u64 {
         sweep::count_ones(self.bytes.cells())
     }
 
-    /// Whether no bit is set.
-    pub fn is_empty(&self) -> bool {
-        sweep::is_empty(self.bytes.cells())
-    }
-
     /// The number of bits, set or not.
     #[inline]
+    #[must_use]
     pub fn capacity(&self) -> u64 {
         8 * self.bytes.cells().len() as u64
     }
 
-    /// Sets each bit that is set in the plain bitmap `other`.
-    ///
-    /// # Errors
-    /// If the capacities differ.
-    pub fn merge(&self, other: &BitmapIn<impl Storage<Cell = u8>>) -> Result<()> {
-        sweep::merge(self.cells_like(other)?, other.as_bytes(), u8::bitor);
-        Ok(())
+    exchanges! {
+        from BitmapIn<impl Storage<Cell = u8>>,
+        into BitmapIn<impl StorageMut<Cell = u8>>,
+        combine bytes by u8::bitor,
+        empty through &
     }
 
-    /// Overwrites `target` with a [copy](super#reading-while-others-write) of this bitmap.
-    ///
-    /// # Errors
-    /// If the capacities differ.
-    pub fn snapshot_into(&self, target: &mut BitmapIn<impl StorageMut<Cell = u8>>) -> Result<()> {
-        sweep::copy(self.cells_like(target)?, target.bytes.cells_mut());
-        Ok(())
-    }
-
-    /// [Moves](super#draining) every set bit to `target`, on top of what that holds. A bit set
-    /// meanwhile is moved or stays; none is lost.
-    ///
-    /// # Errors
-    /// If the capacities differ.
-    pub fn drain_into(&self, target: &mut BitmapIn<impl StorageMut<Cell = u8>>) -> Result<()> {
-        let cells = self.cells_like(target)?;
-        sweep::drain(cells, target.bytes.cells_mut(), u8::bitor);
-        Ok(())
-    }
-
-    /// Clears every bit. One set meanwhile may stay.
-    pub fn clear(&self) {
-        sweep::clear(self.bytes.cells());
+    fn check_alike(&self, plain: &BitmapIn<impl Storage<Cell = u8>>) -> Result<()> {
+        ensure_same("bits", self.capacity(), plain.capacity())
     }
 
     #[inline(always)]
     fn bit(&self, offset: u64) -> Result<(&S::Cell, u8)> {
         let (index, mask) = locate(offset);
         Ok((self.bytes.cells().get(index).ok_or(PAST_CAPACITY)?, mask))
-    }
-
-    /// The bytes, if `plain` has as many.
-    fn cells_like(&self, plain: &BitmapIn<impl Storage<Cell = u8>>) -> Result<&[S::Cell]> {
-        ensure_same("bits", self.capacity(), plain.capacity())?;
-        Ok(self.bytes.cells())
     }
 }
 
@@ -164,12 +147,7 @@ impl<const BYTES: usize> AtomicBitmap<BYTES> {
         Self { bytes }
     }
 
-    /// A plain copy, on the stack. [`snapshot_into`](Self::snapshot_into) works in place.
-    pub fn snapshot(&self) -> Bitmap<BYTES> {
-        let mut plain = Bitmap::new();
-        sweep::copy(&self.bytes, &mut plain.bytes);
-        plain
-    }
+    snapshot!(Bitmap<BYTES>, new());
 }
 
 impl<const BYTES: usize> Default for AtomicBitmap<BYTES> {
@@ -201,12 +179,5 @@ impl HeapAtomicBitmap {
         crate::storage::filled(bytes, AtomicCell::new).map(|bytes| Self { bytes })
     }
 
-    /// A plain copy.
-    ///
-    /// # Errors
-    /// If there is no memory for it.
-    pub fn snapshot(&self) -> Result<crate::HeapBitmap> {
-        let mut plain = crate::HeapBitmap::new(self.bytes.len())?;
-        self.snapshot_into(&mut plain).map(|()| plain)
-    }
+    snapshot!(Result<crate::HeapBitmap>, new(bytes.len()));
 }

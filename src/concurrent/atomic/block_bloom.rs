@@ -4,6 +4,7 @@ use core::fmt;
 use core::ops::BitOr;
 
 use super::cell::{Atomic, AtomicCell};
+use super::methods::{exchanges, new_and_default, snapshot};
 use super::{batch, dedup, sweep};
 use crate::base::error::Result;
 use crate::base::simd::{self, blocks, blocks::WORDS};
@@ -32,6 +33,20 @@ impl Default for AtomicBlock {
     }
 }
 
+impl<A: Atomic<Value = u32>> sweep::Mirror for AtomicBlock<A> {
+    type Word = A;
+    type Plain = Block;
+
+    #[inline(always)]
+    fn zip(&self, plain: Block, step: impl Fn(&A, u32) -> u32) -> Block {
+        let mut words = plain.words();
+        for (ours, theirs) in self.0.iter().zip(&mut words) {
+            *theirs = step(ours, *theirs);
+        }
+        Block::from_words(words)
+    }
+}
+
 impl<A: Atomic<Value = u32>> AtomicBlock<A> {
     fn words(&self) -> [u32; WORDS] {
         let mut words = [0; WORDS];
@@ -46,11 +61,17 @@ impl<A: Atomic<Value = u32>> AtomicBlock<A> {
     }
 }
 
-/// A [split-block Bloom filter](BlockBloomFilterIn) that threads and interrupts feed through
-/// `&self`. Use it through [`AtomicBlockBloomFilter`] or the other aliases.
+/// Every form of [`AtomicBlockBloomFilter`], over the storage `S`.
+#[repr(C)]
+pub struct AtomicBlockBloomFilterIn<S, H = Standard> {
+    pub(super) blocks: S,
+    pub(super) scheme: H,
+}
+
+/// A thread-safe [`BlockBloomFilter`] of `BLOCKS` 32-byte blocks, aligned as the plain filter is.
 ///
 /// Its memory and its false-positive rate are the plain filter's, and once writers finish, so are
-/// its bits. It deduplicates as [`AtomicBloomFilterIn`](super::AtomicBloomFilterIn) does, but a new
+/// its bits. It deduplicates as [`AtomicBloomFilter`](super::AtomicBloomFilter) does, but a new
 /// key writes one cache line and not several.
 ///
 /// ```
@@ -63,14 +84,6 @@ impl<A: Atomic<Value = u32>> AtomicBlock<A> {
 /// });
 /// assert!(here != there && seen.contains("order 17"));
 /// ```
-#[repr(C)]
-pub struct AtomicBlockBloomFilterIn<S, H = Standard> {
-    pub(super) blocks: S,
-    pub(super) scheme: H,
-}
-
-/// A shared [`BlockBloomFilter`] of `BLOCKS` 32-byte blocks, inline. The methods are on
-/// [`AtomicBlockBloomFilterIn`]. It is aligned as the plain filter is.
 ///
 /// ```compile_fail,E0080
 /// let seen = sketchlet::AtomicBlockBloomFilter::<0>::new();
@@ -78,13 +91,26 @@ pub struct AtomicBlockBloomFilterIn<S, H = Standard> {
 pub type AtomicBlockBloomFilter<const BLOCKS: usize, H = Standard> =
     AtomicBlockBloomFilterIn<[AtomicBlock; BLOCKS], H>;
 
-/// A shared split-block Bloom filter in the caller's blocks. The methods are on
-/// [`AtomicBlockBloomFilterIn`].
+/// An [`AtomicBlockBloomFilter`] in the caller's memory.
+///
+/// ```
+/// use sketchlet::atomic::{AtomicBlock, BorrowedAtomicBlockBloomFilter};
+///
+/// let mut cells = [const { AtomicBlock::new() }; 64];
+/// let seen = BorrowedAtomicBlockBloomFilter::new(&mut cells)?;
+/// assert!(seen.insert("order 17") && seen.contains("order 17"));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 pub type BorrowedAtomicBlockBloomFilter<'a, H = Standard> =
     AtomicBlockBloomFilterIn<&'a [AtomicBlock], H>;
 
-/// A shared split-block Bloom filter on the heap, sized at run time. The methods are on
-/// [`AtomicBlockBloomFilterIn`].
+/// An [`AtomicBlockBloomFilter`] on the heap, sized at run time.
+///
+/// ```
+/// let seen = sketchlet::HeapAtomicBlockBloomFilter::with_capacity(1000, 0.01)?;
+/// assert!(seen.insert("order 17") && seen.contains("order 17"));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 pub type HeapAtomicBlockBloomFilter<H = Standard> =
     AtomicBlockBloomFilterIn<AlignedBox<AtomicBlock>, H>;
@@ -116,6 +142,7 @@ impl<A: Atomic<Value = u32>, S: Storage<Cell = AtomicBlock<A>>, H: BlockScheme>
 
     /// Whether `key` may have been inserted. It is `true` once any insert of `key` has returned.
     #[inline]
+    #[must_use]
     pub fn contains(&self, key: impl Key<H>) -> bool {
         self.has_digest(key.digest(&self.scheme).bits())
     }
@@ -131,6 +158,7 @@ impl<A: Atomic<Value = u32>, S: Storage<Cell = AtomicBlock<A>>, H: BlockScheme>
 
     /// The number of distinct keys inserted, as [the plain filter](BlockBloomFilterIn::estimate)
     /// judges it.
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         let words = self.blocks.cells().iter().flat_map(AtomicBlock::words);
         let ones = words.map(|word| u64::from(word.count_ones())).sum();
@@ -138,76 +166,20 @@ impl<A: Atomic<Value = u32>, S: Storage<Cell = AtomicBlock<A>>, H: BlockScheme>
     }
 
     /// The chance, as the bits stand now, that a key which was never inserted is found.
+    #[must_use]
     pub fn false_positive_rate(&self) -> f64 {
         layout::false_positive_rate(self.blocks.cells().iter().map(AtomicBlock::words))
     }
 
-    /// Whether no key has been inserted.
-    pub fn is_empty(&self) -> bool {
-        let mut blocks = self.blocks.cells().iter();
-        blocks.all(|block| sweep::is_empty(&block.0))
+    exchanges! {
+        from BlockBloomFilterIn<impl Storage<Cell = Block>, H>,
+        into BlockBloomFilterIn<impl StorageMut<Cell = Block>, H>,
+        combine blocks by u32::bitor,
+        empty through &
     }
 
-    /// The hash scheme.
-    pub fn scheme(&self) -> &H {
-        &self.scheme
-    }
-
-    /// Inserts every key that the plain filter `other` holds.
-    ///
-    /// # Errors
-    /// If the seeds or the sizes differ.
-    pub fn merge(&self, other: &BlockBloomFilterIn<impl Storage<Cell = Block>, H>) -> Result<()> {
-        other.check_compatible(self.blocks.cells().len(), &self.scheme)?;
-        for (ours, theirs) in self.blocks.cells().iter().zip(other.blocks.cells()) {
-            sweep::merge(&ours.0, &theirs.words(), u32::bitor);
-        }
-        Ok(())
-    }
-
-    /// Overwrites `target` with a [copy](super#reading-while-others-write) of this filter.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn snapshot_into(
-        &self,
-        target: &mut BlockBloomFilterIn<impl StorageMut<Cell = Block>, H>,
-    ) -> Result<()> {
-        target.check_compatible(self.blocks.cells().len(), &self.scheme)?;
-        self.transfer(target.blocks.cells_mut(), sweep::copy);
-        Ok(())
-    }
-
-    /// [Moves](super#draining) every key to `target`, on top of what that holds. A key inserted
-    /// meanwhile may be found only once this drain and the next are merged.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn drain_into(
-        &self,
-        target: &mut BlockBloomFilterIn<impl StorageMut<Cell = Block>, H>,
-    ) -> Result<()> {
-        target.check_compatible(self.blocks.cells().len(), &self.scheme)?;
-        self.transfer(target.blocks.cells_mut(), |cells, words| {
-            sweep::drain(cells, words, u32::bitor);
-        });
-        Ok(())
-    }
-
-    /// Forgets every key. One inserted meanwhile may stay.
-    pub fn clear(&self) {
-        for block in self.blocks.cells() {
-            sweep::clear(&block.0);
-        }
-    }
-
-    /// Has `pass` rewrite the words of each plain block from the cells of its shared one.
-    fn transfer(&self, plain: &mut [Block], pass: impl Fn(&[A], &mut [u32])) {
-        for (ours, theirs) in self.blocks.cells().iter().zip(plain) {
-            let mut words = theirs.words();
-            pass(&ours.0, &mut words);
-            *theirs = Block::from_words(words);
-        }
+    fn check_alike(&self, plain: &BlockBloomFilterIn<impl Storage<Cell = Block>, H>) -> Result<()> {
+        plain.check_compatible(self.blocks.cells().len(), &self.scheme)
     }
 
     #[inline(always)]
@@ -243,15 +215,9 @@ impl<S: Storage, H> fmt::Debug for AtomicBlockBloomFilterIn<S, H> {
     }
 }
 
-impl<const BLOCKS: usize, H: BlockScheme> AtomicBlockBloomFilter<BLOCKS, H> {
-    /// An empty filter.
-    pub const fn new() -> Self
-    where
-        H: ConstScheme,
-    {
-        Self::with_scheme(H::VALUE)
-    }
+new_and_default!([const BLOCKS: usize, H: BlockScheme] AtomicBlockBloomFilter<BLOCKS, H>);
 
+impl<const BLOCKS: usize, H: BlockScheme> AtomicBlockBloomFilter<BLOCKS, H> {
     /// An empty filter that hashes with `scheme`.
     pub const fn with_scheme(scheme: H) -> Self {
         const { layout::assert_inline_size(BLOCKS) };
@@ -259,20 +225,7 @@ impl<const BLOCKS: usize, H: BlockScheme> AtomicBlockBloomFilter<BLOCKS, H> {
         Self { blocks, scheme }
     }
 
-    /// A plain copy, on the stack. [`snapshot_into`](Self::snapshot_into) works in place.
-    pub fn snapshot(&self) -> BlockBloomFilter<BLOCKS, H> {
-        let mut plain = BlockBloomFilter::with_scheme(self.scheme);
-        self.transfer(&mut plain.blocks, sweep::copy);
-        plain
-    }
-}
-
-impl<const BLOCKS: usize, H: BlockScheme + ConstScheme> Default
-    for AtomicBlockBloomFilter<BLOCKS, H>
-{
-    fn default() -> Self {
-        Self::new()
-    }
+    snapshot!(BlockBloomFilter<BLOCKS, H>, with_scheme(scheme));
 }
 
 impl<'a> BorrowedAtomicBlockBloomFilter<'a> {
@@ -324,14 +277,8 @@ impl<H: BlockScheme> HeapAtomicBlockBloomFilter<H> {
         Ok(Self { blocks, scheme })
     }
 
-    /// A plain copy.
-    ///
-    /// # Errors
-    /// If there is no memory for it.
-    pub fn snapshot(&self) -> Result<crate::block_bloom::HeapBlockBloomFilter<H>> {
-        use crate::block_bloom::HeapBlockBloomFilter;
-
-        let mut plain = HeapBlockBloomFilter::with_scheme(self.blocks.cells().len(), self.scheme)?;
-        self.snapshot_into(&mut plain).map(|()| plain)
-    }
+    snapshot!(
+        Result<crate::HeapBlockBloomFilter<H>>,
+        with_scheme(blocks.cells().len(), scheme)
+    );
 }

@@ -6,6 +6,7 @@ use core::fmt;
 use core::ops::BitOr;
 
 use super::cell::{Atomic, AtomicCell};
+use super::methods::{exchanges, new_and_default, snapshot};
 use super::{batch, dedup, sweep};
 use crate::base::error::Result;
 use crate::base::simd;
@@ -15,8 +16,17 @@ use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::key::Key;
 use crate::storage::{Const, Dimension, Storage, StorageMut};
 
-/// A [Bloom filter](BloomFilterIn) that threads and interrupts feed through `&self`, and that
-/// deduplicates among them. Use it through [`AtomicBloomFilter`] or the other aliases.
+/// Every form of [`AtomicBloomFilter`], over the storage `S`.
+#[repr(C)]
+pub struct AtomicBloomFilterIn<S, N, H = Standard> {
+    /// Bytes and not words, since an array of `BYTES / 4` cannot be written in a generic type.
+    pub(super) bytes: S,
+    pub(super) hashes: N,
+    pub(super) scheme: H,
+}
+
+/// A thread-safe [`BloomFilter`] of `BYTES` bytes, in which a key sets `HASHES` bits. It
+/// deduplicates keys among threads, through `&self`.
 ///
 /// Its memory and its false-positive rate are the plain filter's, and once writers finish, so are
 /// its bits. Of the threads that insert one key, however they race, at most one is told that it is
@@ -37,16 +47,6 @@ use crate::storage::{Const, Dimension, Storage, StorageMut};
 /// });
 /// assert_eq!(charges.into_inner(), 1);
 /// ```
-#[repr(C)]
-pub struct AtomicBloomFilterIn<S, N, H = Standard> {
-    /// Bytes and not words, since an array of `BYTES / 4` cannot be written in a generic type.
-    pub(super) bytes: S,
-    pub(super) hashes: N,
-    pub(super) scheme: H,
-}
-
-/// A shared [`BloomFilter`] of `BYTES` bytes in which a key sets `HASHES` bits, inline. The methods
-/// are on [`AtomicBloomFilterIn`].
 ///
 /// ```compile_fail,E0080
 /// let seen = sketchlet::AtomicBloomFilter::<7, 1200>::new(); // The bytes come first.
@@ -54,12 +54,26 @@ pub struct AtomicBloomFilterIn<S, N, H = Standard> {
 pub type AtomicBloomFilter<const BYTES: usize, const HASHES: usize, H = Standard> =
     AtomicBloomFilterIn<[AtomicCell<u8>; BYTES], Const<HASHES>, H>;
 
-/// A shared Bloom filter in the caller's cells. The methods are on [`AtomicBloomFilterIn`].
+/// An [`AtomicBloomFilter`] in the caller's memory.
+///
+/// ```
+/// use sketchlet::atomic::{AtomicCell, BorrowedAtomicBloomFilter};
+///
+/// let mut cells = [const { AtomicCell::new() }; 1200];
+/// let seen = BorrowedAtomicBloomFilter::new(&mut cells, 7)?;
+/// assert!(seen.insert("order 17") && seen.contains("order 17"));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 pub type BorrowedAtomicBloomFilter<'a, H = Standard> =
     AtomicBloomFilterIn<&'a [AtomicCell<u8>], usize, H>;
 
-/// A shared Bloom filter on the heap, sized at run time. The methods are on
-/// [`AtomicBloomFilterIn`].
+/// An [`AtomicBloomFilter`] on the heap, sized at run time.
+///
+/// ```
+/// let seen = sketchlet::HeapAtomicBloomFilter::with_capacity(1000, 0.01)?;
+/// assert!(seen.insert("order 17") && seen.contains("order 17"));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 pub type HeapAtomicBloomFilter<H = Standard> = AtomicBloomFilterIn<Box<[AtomicCell<u8>]>, usize, H>;
 
@@ -92,6 +106,7 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, N: Dimension, H: NativeScheme>
 
     /// Whether `key` may have been inserted. It is `true` once any insert of `key` has returned.
     #[inline]
+    #[must_use]
     pub fn contains(&self, key: impl Key<H>) -> bool {
         dedup::contains(self.bits(key.digest(&self.scheme).bits()))
     }
@@ -106,71 +121,31 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, N: Dimension, H: NativeScheme>
     }
 
     /// The number of distinct keys inserted, as [the plain filter](BloomFilterIn::estimate) judges it.
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         let ones = sweep::count_ones(self.bytes.cells());
         self.layout().estimate(ones)
     }
 
     /// The chance, as the bits stand now, that a key which was never inserted is found.
+    #[must_use]
     pub fn false_positive_rate(&self) -> f64 {
         let ones = sweep::count_ones(self.bytes.cells());
         self.layout().false_positive_rate(ones)
     }
 
-    /// Whether no key has been inserted.
-    pub fn is_empty(&self) -> bool {
-        sweep::is_empty(self.bytes.cells())
+    exchanges! {
+        from BloomFilterIn<impl Storage<Cell = u8>, impl Dimension, H>,
+        into BloomFilterIn<impl StorageMut<Cell = u8>, impl Dimension, H>,
+        combine bytes by u8::bitor,
+        empty through &
     }
 
-    /// The hash scheme.
-    pub fn scheme(&self) -> &H {
-        &self.scheme
-    }
-
-    /// Inserts every key that the plain filter `other` holds.
-    ///
-    /// # Errors
-    /// If the seeds, the sizes or the hash counts differ.
-    pub fn merge(
+    fn check_alike(
         &self,
-        other: &BloomFilterIn<impl Storage<Cell = u8>, impl Dimension, H>,
+        plain: &BloomFilterIn<impl Storage<Cell = u8>, impl Dimension, H>,
     ) -> Result<()> {
-        other.check_compatible(self.layout(), &self.scheme)?;
-        sweep::merge(self.bytes.cells(), other.as_bytes(), u8::bitor);
-        Ok(())
-    }
-
-    /// Overwrites `target` with a [copy](super#reading-while-others-write) of this filter.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn snapshot_into(
-        &self,
-        target: &mut BloomFilterIn<impl StorageMut<Cell = u8>, impl Dimension, H>,
-    ) -> Result<()> {
-        target.check_compatible(self.layout(), &self.scheme)?;
-        sweep::copy(self.bytes.cells(), target.bytes.cells_mut());
-        Ok(())
-    }
-
-    /// [Moves](super#draining) every key to `target`, on top of what that holds. A key inserted
-    /// meanwhile may have some bits moved and some left: it is then found once this drain and the
-    /// next are merged, and in neither alone.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn drain_into(
-        &self,
-        target: &mut BloomFilterIn<impl StorageMut<Cell = u8>, impl Dimension, H>,
-    ) -> Result<()> {
-        target.check_compatible(self.layout(), &self.scheme)?;
-        sweep::drain(self.bytes.cells(), target.bytes.cells_mut(), u8::bitor);
-        Ok(())
-    }
-
-    /// Forgets every key. One inserted meanwhile may stay.
-    pub fn clear(&self) {
-        sweep::clear(self.bytes.cells());
+        plain.check_compatible(self.layout(), &self.scheme)
     }
 
     #[inline(always)]
@@ -210,15 +185,11 @@ impl<S: Storage, N: Dimension, H> fmt::Debug for AtomicBloomFilterIn<S, N, H> {
     }
 }
 
-impl<const BYTES: usize, const HASHES: usize, H: NativeScheme> AtomicBloomFilter<BYTES, HASHES, H> {
-    /// An empty filter.
-    pub const fn new() -> Self
-    where
-        H: ConstScheme,
-    {
-        Self::with_scheme(H::VALUE)
-    }
+new_and_default!(
+    [const BYTES: usize, const HASHES: usize, H: NativeScheme] AtomicBloomFilter<BYTES, HASHES, H>
+);
 
+impl<const BYTES: usize, const HASHES: usize, H: NativeScheme> AtomicBloomFilter<BYTES, HASHES, H> {
     /// An empty filter that hashes with `scheme`.
     pub const fn with_scheme(scheme: H) -> Self {
         const { Layout::assert_inline_size(BYTES, HASHES) };
@@ -229,20 +200,7 @@ impl<const BYTES: usize, const HASHES: usize, H: NativeScheme> AtomicBloomFilter
         }
     }
 
-    /// A plain copy, on the stack. [`snapshot_into`](Self::snapshot_into) works in place.
-    pub fn snapshot(&self) -> BloomFilter<BYTES, HASHES, H> {
-        let mut plain = BloomFilter::with_scheme(self.scheme);
-        sweep::copy(&self.bytes, &mut plain.bytes);
-        plain
-    }
-}
-
-impl<const BYTES: usize, const HASHES: usize, H: NativeScheme + ConstScheme> Default
-    for AtomicBloomFilter<BYTES, HASHES, H>
-{
-    fn default() -> Self {
-        Self::new()
-    }
+    snapshot!(BloomFilter<BYTES, HASHES, H>, with_scheme(scheme));
 }
 
 impl<'a> BorrowedAtomicBloomFilter<'a> {
@@ -300,13 +258,8 @@ impl<H: NativeScheme> HeapAtomicBloomFilter<H> {
         })
     }
 
-    /// A plain copy.
-    ///
-    /// # Errors
-    /// If there is no memory for it.
-    pub fn snapshot(&self) -> Result<crate::HeapBloomFilter<H>> {
-        let bytes = self.bytes.len();
-        let mut plain = crate::HeapBloomFilter::with_scheme(bytes, self.hashes, self.scheme)?;
-        self.snapshot_into(&mut plain).map(|()| plain)
-    }
+    snapshot!(
+        Result<crate::HeapBloomFilter<H>>,
+        with_scheme(bytes.len(), hashes, scheme)
+    );
 }

@@ -160,16 +160,8 @@ back_with!(AtomicU32, u32);
 #[cfg(any(target_has_atomic = "64", feature = "portable-atomic"))]
 back_with!(AtomicU64, u64);
 
-/// One cell of an atomic sketch, with the size of `T`. Name it to lend a sketch its memory:
-///
-/// ```
-/// use sketchlet::atomic::{AtomicCell, BorrowedAtomicCountMin};
-///
-/// let mut cells = [const { AtomicCell::<u32>::new() }; 1200];
-/// let hits = BorrowedAtomicCountMin::new(&mut cells, 4)?;
-/// assert_eq!(hits.add("/", 2), 2);
-/// # Ok::<(), sketchlet::Error>(())
-/// ```
+/// One cell of an atomic sketch, with the size of `T`. Name it to lend a sketch its memory,
+/// as to a [`BorrowedAtomicCountMin`](super::BorrowedAtomicCountMin).
 #[repr(transparent)]
 pub struct AtomicCell<T: AtomicInteger>(T::Backing);
 

@@ -6,6 +6,7 @@ use core::fmt;
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::cell::{Atomic, AtomicCell, AtomicInteger};
+use super::methods::{exchanges, new_and_default, snapshot};
 use super::writer::{BufferedWriter, Sink};
 use super::{batch, sweep};
 use crate::base::counter::Counter;
@@ -17,12 +18,19 @@ use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::key::Key;
 use crate::storage::{Grid, InlineGrid, SizedGrid, StorageMut};
 
-/// A [Count-Min sketch](CountMinIn) that threads and interrupts feed through `&self`. Use it through
-/// [`AtomicCountMin`] or the other aliases.
+/// Every form of [`AtomicCountMin`], over the storage `S`.
+#[repr(C)]
+pub struct AtomicCountMinIn<S, H = Standard> {
+    pub(super) grid: S,
+    pub(super) scheme: H,
+}
+
+/// A thread-safe [`CountMin`] of `DEPTH` rows of `WIDTH` counters, which counts each key's
+/// frequency through `&self`.
 ///
 /// Its memory and its error are the plain sketch's, and once writers finish, so are its counters.
 /// They saturate, and no reader ever sees one wrap. An add writes one cache line in each row, so
-/// give each thread a [`writer`](Self::writer) if some keys are hot. There is no conservative add,
+/// give each thread a [`BufferedWriter`] if some keys are hot. There is no conservative add,
 /// because two that race can lose one of their weights.
 ///
 /// ```
@@ -36,14 +44,6 @@ use crate::storage::{Grid, InlineGrid, SizedGrid, StorageMut};
 /// });
 /// assert_eq!(PACKETS.estimate(7u64), 3);
 /// ```
-#[repr(C)]
-pub struct AtomicCountMinIn<S, H = Standard> {
-    pub(super) grid: S,
-    pub(super) scheme: H,
-}
-
-/// A shared [`CountMin`] of `DEPTH` rows of `WIDTH` counters, inline. The methods are on
-/// [`AtomicCountMinIn`].
 ///
 /// ```compile_fail,E0080
 /// let hits = sketchlet::AtomicCountMin::<4, 4096>::new(); // The width comes first.
@@ -51,11 +51,26 @@ pub struct AtomicCountMinIn<S, H = Standard> {
 pub type AtomicCountMin<const WIDTH: usize, const DEPTH: usize, C = u32, H = Standard> =
     AtomicCountMinIn<InlineGrid<AtomicCell<C>, WIDTH, DEPTH>, H>;
 
-/// A shared Count-Min in the caller's cells. The methods are on [`AtomicCountMinIn`].
+/// An [`AtomicCountMin`] in the caller's memory.
+///
+/// ```
+/// use sketchlet::atomic::{AtomicCell, BorrowedAtomicCountMin};
+///
+/// let mut cells = [const { AtomicCell::<u32>::new() }; 1200];
+/// let hits = BorrowedAtomicCountMin::new(&mut cells, 4)?;
+/// assert_eq!(hits.add("/", 2), 2);
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 pub type BorrowedAtomicCountMin<'a, C = u32, H = Standard> =
     AtomicCountMinIn<SizedGrid<&'a [AtomicCell<C>]>, H>;
 
-/// A shared Count-Min on the heap, sized at run time. The methods are on [`AtomicCountMinIn`].
+/// An [`AtomicCountMin`] on the heap, sized at run time.
+///
+/// ```
+/// let hits = sketchlet::HeapAtomicCountMin::<u32>::new(2048, 4)?;
+/// assert_eq!(hits.add("/", 2), 2);
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 pub type HeapAtomicCountMin<C = u32, H = Standard> =
     AtomicCountMinIn<SizedGrid<Box<[AtomicCell<C>]>>, H>;
@@ -101,12 +116,14 @@ impl<C: Counter, S: Grid<Cell: Atomic<Value = C>>, H: NativeScheme> AtomicCountM
     }
 
     /// A buffer for one thread, which adds up a hot key's weight before it writes.
+    #[must_use]
     pub fn writer(&self) -> BufferedWriter<'_, Self> {
         BufferedWriter::new(self)
     }
 
     /// At least the weight of the adds to `key` that have returned since the last drain began.
     #[inline]
+    #[must_use]
     pub fn estimate(&self, key: impl Key<H>) -> C {
         let digest = key.digest(&self.scheme).bits();
         self.least(digest, |counter| counter.load(Relaxed))
@@ -134,54 +151,20 @@ impl<C: Counter, S: Grid<Cell: Atomic<Value = C>>, H: NativeScheme> AtomicCountM
     }
 
     /// Whether any counter has reached its maximum, and so has stopped counting.
+    #[must_use]
     pub fn is_saturated(&self) -> bool {
         sweep::values(self.grid.cells()).any(|count| count == C::MAX)
     }
 
-    /// Whether no weight has been added.
-    pub fn is_empty(&self) -> bool {
-        sweep::is_empty(self.grid.cells())
+    exchanges! {
+        from CountMinIn<impl Grid<Cell = C>, H>,
+        into CountMinIn<impl Grid<Cell = C> + StorageMut, H>,
+        combine grid by C::plus,
+        empty through &
     }
 
-    /// The hash scheme.
-    pub fn scheme(&self) -> &H {
-        &self.scheme
-    }
-
-    /// Adds all the weight that the plain sketch `other` holds.
-    ///
-    /// # Errors
-    /// If the seeds or the dimensions differ.
-    pub fn merge(&self, other: &CountMinIn<impl Grid<Cell = C>, H>) -> Result<()> {
-        sweep::merge(self.cells_like(other)?, other.counters(), C::plus);
-        Ok(())
-    }
-
-    /// Overwrites `target` with a [copy](super#reading-while-others-write) of this sketch, which can
-    /// also give the total and bounds.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn snapshot_into(
-        &self,
-        target: &mut CountMinIn<impl Grid<Cell = C> + StorageMut, H>,
-    ) -> Result<()> {
-        sweep::copy(self.cells_like(target)?, target.grid.cells_mut());
-        Ok(())
-    }
-
-    /// [Moves](super#draining) all weight to `target`, on top of what that holds. An add that runs
-    /// meanwhile may be moved in some rows and stay in others: it then counts once this drain and
-    /// the next are merged, and in neither alone.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn drain_into(
-        &self,
-        target: &mut CountMinIn<impl Grid<Cell = C> + StorageMut, H>,
-    ) -> Result<()> {
-        sweep::drain(self.cells_like(target)?, target.grid.cells_mut(), C::plus);
-        Ok(())
+    fn check_alike(&self, plain: &CountMinIn<impl Grid<Cell = C>, H>) -> Result<()> {
+        plain.check_compatible(Layout::of(&self.grid), &self.scheme)
     }
 
     /// Halves every counter, as [the plain sketch](CountMinIn::halve) does. Weight added meanwhile
@@ -190,17 +173,6 @@ impl<C: Counter, S: Grid<Cell: Atomic<Value = C>>, H: NativeScheme> AtomicCountM
         for counter in self.grid.cells() {
             counter.apply(C::halved);
         }
-    }
-
-    /// Sets every counter to zero. Weight added meanwhile may stay.
-    pub fn clear(&self) {
-        sweep::clear(self.grid.cells());
-    }
-
-    /// The counters, if they mean the same as those of `plain`.
-    fn cells_like(&self, plain: &CountMinIn<impl Grid<Cell = C>, H>) -> Result<&[S::Cell]> {
-        plain.check_compatible(Layout::of(&self.grid), &self.scheme)?;
-        Ok(self.grid.cells())
     }
 }
 
@@ -243,19 +215,14 @@ impl<S: Grid, H> fmt::Debug for AtomicCountMinIn<S, H> {
     }
 }
 
-impl<const WIDTH: usize, const DEPTH: usize, C, H> AtomicCountMin<WIDTH, DEPTH, C, H>
-where
-    C: Counter + AtomicInteger,
-    H: NativeScheme,
-{
-    /// An empty sketch.
-    pub const fn new() -> Self
-    where
-        H: ConstScheme,
-    {
-        Self::with_scheme(H::VALUE)
-    }
+new_and_default!(
+    [const WIDTH: usize, const DEPTH: usize, C: Counter + AtomicInteger, H: NativeScheme]
+    AtomicCountMin<WIDTH, DEPTH, C, H>
+);
 
+impl<const WIDTH: usize, const DEPTH: usize, C: Counter + AtomicInteger, H: NativeScheme>
+    AtomicCountMin<WIDTH, DEPTH, C, H>
+{
     /// An empty sketch that hashes with `scheme`.
     pub const fn with_scheme(scheme: H) -> Self {
         const { Layout::assert_inline_size(WIDTH, DEPTH) };
@@ -263,22 +230,7 @@ where
         Self { grid, scheme }
     }
 
-    /// A plain copy, on the stack. [`snapshot_into`](Self::snapshot_into) works in place.
-    pub fn snapshot(&self) -> CountMin<WIDTH, DEPTH, C, H> {
-        let mut plain = CountMin::with_scheme(self.scheme);
-        sweep::copy(self.grid.0.as_flattened(), plain.grid.cells_mut());
-        plain
-    }
-}
-
-impl<const WIDTH: usize, const DEPTH: usize, C, H> Default for AtomicCountMin<WIDTH, DEPTH, C, H>
-where
-    C: Counter + AtomicInteger,
-    H: NativeScheme + ConstScheme,
-{
-    fn default() -> Self {
-        Self::new()
-    }
+    snapshot!(CountMin<WIDTH, DEPTH, C, H>, with_scheme(scheme));
 }
 
 impl<'a, C: Counter + AtomicInteger> BorrowedAtomicCountMin<'a, C> {
@@ -320,13 +272,8 @@ impl<C: Counter + AtomicInteger, H: NativeScheme> HeapAtomicCountMin<C, H> {
         Ok(Self { grid, scheme })
     }
 
-    /// A plain copy.
-    ///
-    /// # Errors
-    /// If there is no memory for it.
-    pub fn snapshot(&self) -> Result<crate::HeapCountMin<C, H>> {
-        let (width, depth) = (self.grid.width(), self.grid.depth());
-        let mut plain = crate::HeapCountMin::with_scheme(width, depth, self.scheme)?;
-        self.snapshot_into(&mut plain).map(|()| plain)
-    }
+    snapshot!(
+        Result<crate::HeapCountMin<C, H>>,
+        with_scheme(grid.width(), grid.depth(), scheme)
+    );
 }

@@ -5,6 +5,7 @@ use alloc::boxed::Box;
 use core::fmt;
 
 use super::cell::{Atomic, AtomicCell};
+use super::methods::{exchanges, new_and_default, snapshot};
 use super::{batch, sweep};
 use crate::base::error::Result;
 use crate::exa_log_log::construct::{assert_inline_size, check_size};
@@ -15,8 +16,15 @@ use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::key::Key;
 use crate::storage::{Storage, StorageMut};
 
-/// An [ExaLogLog](ExaLogLogIn) that threads and interrupts feed through `&self`. Use it through
-/// [`AtomicExaLogLog`] or the other aliases.
+/// Every form of [`AtomicExaLogLog`], over the storage `S`.
+#[repr(C)]
+pub struct AtomicExaLogLogIn<S, H = Standard> {
+    pub(super) registers: S,
+    pub(super) scheme: H,
+}
+
+/// A thread-safe [`ExaLogLog`] of `REGISTERS` four-byte registers, which counts distinct keys
+/// through `&self`.
 ///
 /// Its memory and its error are the plain sketch's, and once writers finish, so are its registers.
 /// An insert writes one register, and only if the key tells it something new.
@@ -32,14 +40,6 @@ use crate::storage::{Storage, StorageMut};
 /// });
 /// assert_eq!(DEVICES.estimate(), 2);
 /// ```
-#[repr(C)]
-pub struct AtomicExaLogLogIn<S, H = Standard> {
-    pub(super) registers: S,
-    pub(super) scheme: H,
-}
-
-/// A shared [`ExaLogLog`] of `REGISTERS` four-byte registers, inline. The methods are on
-/// [`AtomicExaLogLogIn`].
 ///
 /// ```compile_fail,E0080
 /// let devices = sketchlet::AtomicExaLogLog::<8>::new(); // Write 256.
@@ -47,10 +47,27 @@ pub struct AtomicExaLogLogIn<S, H = Standard> {
 pub type AtomicExaLogLog<const REGISTERS: usize, H = Standard> =
     AtomicExaLogLogIn<[AtomicCell<u32>; REGISTERS], H>;
 
-/// A shared ExaLogLog in the caller's cells. The methods are on [`AtomicExaLogLogIn`].
+/// An [`AtomicExaLogLog`] in the caller's memory.
+///
+/// ```
+/// use sketchlet::atomic::{AtomicCell, BorrowedAtomicExaLogLog};
+///
+/// let mut cells = [const { AtomicCell::new() }; 256];
+/// let devices = BorrowedAtomicExaLogLog::new(&mut cells)?;
+/// devices.insert("door");
+/// assert_eq!(devices.estimate(), 1);
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 pub type BorrowedAtomicExaLogLog<'a, H = Standard> = AtomicExaLogLogIn<&'a [AtomicCell<u32>], H>;
 
-/// A shared ExaLogLog on the heap, sized at run time. The methods are on [`AtomicExaLogLogIn`].
+/// An [`AtomicExaLogLog`] on the heap, sized at run time.
+///
+/// ```
+/// let devices = sketchlet::HeapAtomicExaLogLog::new(256)?;
+/// devices.insert("door");
+/// assert_eq!(devices.estimate(), 1);
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 pub type HeapAtomicExaLogLog<H = Standard> = AtomicExaLogLogIn<Box<[AtomicCell<u32>]>, H>;
 
@@ -76,65 +93,20 @@ impl<S: Storage<Cell: Atomic<Value = u32>>, H: NativeScheme> AtomicExaLogLogIn<S
 
     /// The number of distinct keys, by a scan that writers need not pause for. For bounds, ask a
     /// snapshot.
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         Tally::of(sweep::values(self.registers.cells())).estimate()
     }
 
-    /// Whether no key has been inserted.
-    pub fn is_empty(&self) -> bool {
-        sweep::is_empty(self.registers.cells())
+    exchanges! {
+        from ExaLogLogIn<impl Storage<Cell = u32>, H>,
+        into ExaLogLogIn<impl StorageMut<Cell = u32>, H>,
+        combine registers by union,
+        empty through &
     }
 
-    /// The hash scheme.
-    pub fn scheme(&self) -> &H {
-        &self.scheme
-    }
-
-    /// Counts every key that the plain sketch `other` has counted.
-    ///
-    /// # Errors
-    /// If the seeds or the register counts differ.
-    pub fn merge(&self, other: &ExaLogLogIn<impl Storage<Cell = u32>, H>) -> Result<()> {
-        sweep::merge(self.cells_like(other)?, other.registers(), union);
-        Ok(())
-    }
-
-    /// Overwrites `target` with a [copy](super#reading-while-others-write) of this sketch.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn snapshot_into(
-        &self,
-        target: &mut ExaLogLogIn<impl StorageMut<Cell = u32>, H>,
-    ) -> Result<()> {
-        sweep::copy(self.cells_like(target)?, target.registers.cells_mut());
-        Ok(())
-    }
-
-    /// [Moves](super#draining) every key to `target`, on top of what that holds. A key inserted
-    /// meanwhile is moved or stays; none is lost.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn drain_into(
-        &self,
-        target: &mut ExaLogLogIn<impl StorageMut<Cell = u32>, H>,
-    ) -> Result<()> {
-        let cells = self.cells_like(target)?;
-        sweep::drain(cells, target.registers.cells_mut(), union);
-        Ok(())
-    }
-
-    /// Forgets every key. One inserted meanwhile may stay.
-    pub fn clear(&self) {
-        sweep::clear(self.registers.cells());
-    }
-
-    /// The registers, if they mean the same as those of `plain`.
-    fn cells_like(&self, plain: &ExaLogLogIn<impl Storage<Cell = u32>, H>) -> Result<&[S::Cell]> {
-        let cells = self.registers.cells();
-        plain.check_compatible(cells.len(), &self.scheme)?;
-        Ok(cells)
+    fn check_alike(&self, plain: &ExaLogLogIn<impl Storage<Cell = u32>, H>) -> Result<()> {
+        plain.check_compatible(self.registers.cells().len(), &self.scheme)
     }
 }
 
@@ -146,15 +118,9 @@ impl<S: Storage, H> fmt::Debug for AtomicExaLogLogIn<S, H> {
     }
 }
 
-impl<const REGISTERS: usize, H: NativeScheme> AtomicExaLogLog<REGISTERS, H> {
-    /// An empty sketch.
-    pub const fn new() -> Self
-    where
-        H: ConstScheme,
-    {
-        Self::with_scheme(H::VALUE)
-    }
+new_and_default!([const REGISTERS: usize, H: NativeScheme] AtomicExaLogLog<REGISTERS, H>);
 
+impl<const REGISTERS: usize, H: NativeScheme> AtomicExaLogLog<REGISTERS, H> {
     /// An empty sketch that hashes with `scheme`.
     pub const fn with_scheme(scheme: H) -> Self {
         const { assert_inline_size(REGISTERS) };
@@ -162,20 +128,7 @@ impl<const REGISTERS: usize, H: NativeScheme> AtomicExaLogLog<REGISTERS, H> {
         Self { registers, scheme }
     }
 
-    /// A plain copy, on the stack. [`snapshot_into`](Self::snapshot_into) works in place.
-    pub fn snapshot(&self) -> ExaLogLog<REGISTERS, H> {
-        let mut plain = ExaLogLog::with_scheme(self.scheme);
-        sweep::copy(&self.registers, &mut plain.registers);
-        plain
-    }
-}
-
-impl<const REGISTERS: usize, H: NativeScheme + ConstScheme> Default
-    for AtomicExaLogLog<REGISTERS, H>
-{
-    fn default() -> Self {
-        Self::new()
-    }
+    snapshot!(ExaLogLog<REGISTERS, H>, with_scheme(scheme));
 }
 
 impl<'a> BorrowedAtomicExaLogLog<'a> {
@@ -217,12 +170,8 @@ impl<H: NativeScheme> HeapAtomicExaLogLog<H> {
         Ok(Self { registers, scheme })
     }
 
-    /// A plain copy.
-    ///
-    /// # Errors
-    /// If there is no memory for it.
-    pub fn snapshot(&self) -> Result<crate::HeapExaLogLog<H>> {
-        let mut plain = crate::HeapExaLogLog::with_scheme(self.registers.len(), self.scheme)?;
-        self.snapshot_into(&mut plain).map(|()| plain)
-    }
+    snapshot!(
+        Result<crate::HeapExaLogLog<H>>,
+        with_scheme(registers.len(), scheme)
+    );
 }

@@ -6,6 +6,7 @@ use core::fmt;
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::cell::{Atomic, AtomicCell, AtomicInteger};
+use super::methods::{exchanges, snapshot};
 use super::sweep;
 use super::writer::{BufferedWriter, Sink};
 use crate::base::bounds::Bounds;
@@ -17,12 +18,19 @@ use crate::histogram::quantile::{Ppm, Quantile, Share};
 use crate::histogram::{Histogram, HistogramIn};
 use crate::storage::{Const, Dimension, Storage, StorageMut};
 
-/// A [histogram](HistogramIn) that threads and interrupts feed through `&self`. Use it through
-/// [`AtomicHistogram`] or the other aliases.
+/// Every form of [`AtomicHistogram`], over the storage `S`.
+#[repr(C)]
+pub struct AtomicHistogramIn<S, P> {
+    pub(super) counters: S,
+    pub(super) precision: P,
+}
+
+/// A thread-safe [`Histogram`] of `BUCKETS` counters, which records values through `&self` and
+/// gives their quantiles.
 ///
 /// Its memory and its relative error are the plain histogram's, and once writers finish, so are its
 /// counters. A value is one write to one counter, which saturates. Latencies crowd into a few cache
-/// lines, so give each thread a [`writer`](Self::writer) if many record at once.
+/// lines, so give each thread a [`BufferedWriter`] if many record at once.
 ///
 /// ```
 /// use sketchlet::{AtomicHistogram, Histogram, size};
@@ -41,13 +49,6 @@ use crate::storage::{Const, Dimension, Storage, StorageMut};
 /// assert_eq!((last_second.count(), MICROS.count()), (100, 0));
 /// # Ok::<(), sketchlet::Error>(())
 /// ```
-#[repr(C)]
-pub struct AtomicHistogramIn<S, P> {
-    pub(super) counters: S,
-    pub(super) precision: P,
-}
-
-/// A shared [`Histogram`] of `BUCKETS` counters, inline. The methods are on [`AtomicHistogramIn`].
 ///
 /// ```compile_fail,E0080
 /// let millis = sketchlet::AtomicHistogram::<60_000>::new(); // Buckets, not the highest value.
@@ -55,10 +56,27 @@ pub struct AtomicHistogramIn<S, P> {
 pub type AtomicHistogram<const BUCKETS: usize, const PRECISION: usize = 6, C = u32> =
     AtomicHistogramIn<[AtomicCell<C>; BUCKETS], Const<PRECISION>>;
 
-/// A shared histogram in the caller's cells. The methods are on [`AtomicHistogramIn`].
+/// An [`AtomicHistogram`] in the caller's memory.
+///
+/// ```
+/// use sketchlet::atomic::{AtomicCell, BorrowedAtomicHistogram};
+///
+/// let mut cells = [const { AtomicCell::<u32>::new() }; 400];
+/// let micros = BorrowedAtomicHistogram::new(&mut cells, 6)?;
+/// micros.record_all(&[10, 20, 90]);
+/// assert_eq!(micros.quantile(0.5), Some(20));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 pub type BorrowedAtomicHistogram<'a, C = u32> = AtomicHistogramIn<&'a [AtomicCell<C>], usize>;
 
-/// A shared histogram on the heap, sized at run time. The methods are on [`AtomicHistogramIn`].
+/// An [`AtomicHistogram`] on the heap, sized at run time.
+///
+/// ```
+/// let micros = sketchlet::HeapAtomicHistogram::<u32>::with_range(60_000_000, 0.01)?;
+/// micros.record_all(&[10, 20, 90]);
+/// assert_eq!(micros.quantile(0.5), Some(20));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 pub type HeapAtomicHistogram<C = u32> = AtomicHistogramIn<Box<[AtomicCell<C>]>, usize>;
 
@@ -83,11 +101,13 @@ impl<C: Counter, S: Storage<Cell: Atomic<Value = C>>, P: Dimension> AtomicHistog
     }
 
     /// A buffer for one thread, which adds up a bucket's values before it writes.
+    #[must_use]
     pub fn writer(&self) -> BufferedWriter<'_, Self> {
         BufferedWriter::new(self)
     }
 
     /// The number of values recorded, in range or not.
+    #[must_use]
     pub fn count(&self) -> u64 {
         self.counts().fold(0, u64::saturating_add)
     }
@@ -95,11 +115,13 @@ impl<C: Counter, S: Storage<Cell: Atomic<Value = C>>, P: Dimension> AtomicHistog
     /// As [the plain histogram's](HistogramIn::quantile). It scans twice, so values recorded in
     /// between can shift the rank by their number, and a drain can leave it with `None`. A snapshot
     /// or a drain gives several quantiles of the same values.
+    #[must_use]
     pub fn quantile(&self, q: f64) -> Option<u64> {
         self.try_quantile(q).ok()
     }
 
     /// As [`quantile`](Self::quantile), in parts per million and with no floating point.
+    #[must_use]
     pub fn quantile_ppm(&self, ppm: u32) -> Option<u64> {
         self.try_quantile_ppm(ppm).ok()
     }
@@ -117,66 +139,31 @@ impl<C: Counter, S: Storage<Cell: Atomic<Value = C>>, P: Dimension> AtomicHistog
         self.value_at(Ppm(ppm))
     }
 
-    /// The largest value in range.
-    pub fn highest(&self) -> u64 {
-        self.layout().highest()
-    }
-
     /// The number of values at or below `value`, with the larger ones that share its bucket.
+    #[must_use]
     pub fn rank(&self, value: u64) -> u64 {
         let bucket = self.layout().bucket(value);
         self.counts().take(bucket + 1).fold(0, u64::saturating_add)
     }
 
     /// Whether any bucket has stopped counting. Most quantiles then have only bounds.
+    #[must_use]
     pub fn is_saturated(&self) -> bool {
         sweep::values(self.counters.cells()).any(|count| count == C::MAX)
     }
 
-    /// Whether no value has been recorded.
-    pub fn is_empty(&self) -> bool {
-        sweep::is_empty(self.counters.cells())
+    exchanges! {
+        from HistogramIn<impl Storage<Cell = C>, impl Dimension>,
+        into HistogramIn<impl StorageMut<Cell = C>, impl Dimension>,
+        combine counters by C::plus,
+        empty through &
     }
 
-    /// Counts every value that the plain histogram `other` has counted.
-    ///
-    /// # Errors
-    /// If the bucket counts or the precisions differ.
-    pub fn merge(&self, other: &HistogramIn<impl Storage<Cell = C>, impl Dimension>) -> Result<()> {
-        sweep::merge(self.cells_like(other.layout())?, other.counters(), C::plus);
-        Ok(())
-    }
-
-    /// Overwrites `target` with a [copy](super#reading-while-others-write) of this histogram.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn snapshot_into(
+    fn check_alike(
         &self,
-        target: &mut HistogramIn<impl StorageMut<Cell = C>, impl Dimension>,
+        plain: &HistogramIn<impl Storage<Cell = C>, impl Dimension>,
     ) -> Result<()> {
-        let cells = self.cells_like(target.layout())?;
-        sweep::copy(cells, target.counters.cells_mut());
-        Ok(())
-    }
-
-    /// [Moves](super#draining) every count to `target`, on top of what that holds. A value recorded
-    /// meanwhile is moved or stays; none is lost or counted twice.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn drain_into(
-        &self,
-        target: &mut HistogramIn<impl StorageMut<Cell = C>, impl Dimension>,
-    ) -> Result<()> {
-        let cells = self.cells_like(target.layout())?;
-        sweep::drain(cells, target.counters.cells_mut(), C::plus);
-        Ok(())
-    }
-
-    /// Forgets every value. One recorded meanwhile may stay.
-    pub fn clear(&self) {
-        sweep::clear(self.counters.cells());
+        self.layout().ensure_same(plain.layout())
     }
 
     fn counts(&self) -> impl Iterator<Item = u64> {
@@ -194,13 +181,6 @@ impl<C: Counter, S: Storage<Cell: Atomic<Value = C>>, P: Dimension> AtomicHistog
     #[inline(always)]
     fn layout(&self) -> Layout {
         Layout::of(self.counters.cells().len(), self.precision.get())
-    }
-
-    /// The counters, if they have this layout.
-    fn cells_like(&self, layout: Layout) -> Result<&[S::Cell]> {
-        self.layout()
-            .ensure_same(layout)
-            .map(|()| self.counters.cells())
     }
 }
 
@@ -253,12 +233,7 @@ impl<const BUCKETS: usize, const PRECISION: usize, C: Counter + AtomicInteger>
         }
     }
 
-    /// A plain copy, on the stack. [`snapshot_into`](Self::snapshot_into) works in place.
-    pub fn snapshot(&self) -> Histogram<BUCKETS, PRECISION, C> {
-        let mut plain = Histogram::new();
-        sweep::copy(&self.counters, &mut plain.counters);
-        plain
-    }
+    snapshot!(Histogram<BUCKETS, PRECISION, C>, new());
 }
 
 impl<const BUCKETS: usize, const PRECISION: usize, C: Counter + AtomicInteger> Default
@@ -307,12 +282,8 @@ impl<C: Counter + AtomicInteger> HeapAtomicHistogram<C> {
         Self::new(layout.buckets, layout.precision as usize)
     }
 
-    /// A plain copy.
-    ///
-    /// # Errors
-    /// If there is no memory for it.
-    pub fn snapshot(&self) -> Result<crate::HeapHistogram<C>> {
-        let mut plain = crate::HeapHistogram::new(self.counters.len(), self.precision)?;
-        self.snapshot_into(&mut plain).map(|()| plain)
-    }
+    snapshot!(
+        Result<crate::HeapHistogram<C>>,
+        new(counters.len(), precision)
+    );
 }

@@ -6,6 +6,7 @@ use core::fmt;
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::cell::{Atomic, AtomicCell};
+use super::methods::{exchanges, new_and_default, snapshot};
 use super::{batch, sweep};
 use crate::base::error::Result;
 use crate::base::simd;
@@ -16,8 +17,14 @@ use crate::hll::{HyperLogLog, HyperLogLogIn, RegisterScheme, placement};
 use crate::keys::key::Key;
 use crate::storage::{Storage, StorageMut};
 
-/// A [HyperLogLog](HyperLogLogIn) that threads and interrupts feed through `&self`. Use it through
-/// [`AtomicHyperLogLog`] or the other aliases.
+/// Every form of [`AtomicHyperLogLog`], over the storage `S`.
+#[repr(C)]
+pub struct AtomicHyperLogLogIn<S, H = Standard> {
+    pub(super) registers: S,
+    pub(super) scheme: H,
+}
+
+/// A thread-safe [`HyperLogLog`] of `REGISTERS` bytes, which counts distinct keys through `&self`.
 ///
 /// Its memory and its error are the plain sketch's, and once writers finish, so are its registers.
 /// An insert writes only when it raises a register, which in a warm sketch is almost never.
@@ -33,14 +40,6 @@ use crate::storage::{Storage, StorageMut};
 /// });
 /// assert_eq!(USERS.estimate(), 2);
 /// ```
-#[repr(C)]
-pub struct AtomicHyperLogLogIn<S, H = Standard> {
-    pub(super) registers: S,
-    pub(super) scheme: H,
-}
-
-/// A shared [`HyperLogLog`] of `REGISTERS` bytes, inline. The methods are on
-/// [`AtomicHyperLogLogIn`].
 ///
 /// ```compile_fail,E0080
 /// let users = sketchlet::AtomicHyperLogLog::<14>::new(); // Write 16384.
@@ -48,10 +47,27 @@ pub struct AtomicHyperLogLogIn<S, H = Standard> {
 pub type AtomicHyperLogLog<const REGISTERS: usize, H = Standard> =
     AtomicHyperLogLogIn<[AtomicCell<u8>; REGISTERS], H>;
 
-/// A shared HyperLogLog in the caller's cells. The methods are on [`AtomicHyperLogLogIn`].
+/// An [`AtomicHyperLogLog`] in the caller's memory.
+///
+/// ```
+/// use sketchlet::atomic::{AtomicCell, BorrowedAtomicHyperLogLog};
+///
+/// let mut cells = [const { AtomicCell::new() }; 4096];
+/// let users = BorrowedAtomicHyperLogLog::new(&mut cells)?;
+/// users.insert("ann");
+/// assert_eq!(users.estimate(), 1);
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 pub type BorrowedAtomicHyperLogLog<'a, H = Standard> = AtomicHyperLogLogIn<&'a [AtomicCell<u8>], H>;
 
-/// A shared HyperLogLog on the heap, sized at run time. The methods are on [`AtomicHyperLogLogIn`].
+/// An [`AtomicHyperLogLog`] on the heap, sized at run time.
+///
+/// ```
+/// let users = sketchlet::HeapAtomicHyperLogLog::new(4096)?;
+/// users.insert("ann");
+/// assert_eq!(users.estimate(), 1);
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 pub type HeapAtomicHyperLogLog<H = Standard> = AtomicHyperLogLogIn<Box<[AtomicCell<u8>]>, H>;
 
@@ -79,6 +95,7 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, H: RegisterScheme> AtomicHyperLogLogI
 
     /// The number of distinct keys, by a scan that writers need not pause for. For bounds, ask a
     /// snapshot.
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         let mut tally = Tally::<H>::new();
         simd::dispatch(
@@ -94,61 +111,15 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, H: RegisterScheme> AtomicHyperLogLogI
         libm::round(tally.estimate()) as u64
     }
 
-    /// Whether no key has been inserted.
-    pub fn is_empty(&self) -> bool {
-        sweep::is_empty(self.registers.cells())
+    exchanges! {
+        from HyperLogLogIn<impl Storage<Cell = u8>, H>,
+        into HyperLogLogIn<impl StorageMut<Cell = u8>, H>,
+        combine registers by u8::max,
+        empty through &
     }
 
-    /// The hash scheme.
-    pub fn scheme(&self) -> &H {
-        &self.scheme
-    }
-
-    /// Counts every key that the plain sketch `other` has counted.
-    ///
-    /// # Errors
-    /// If the seeds or the register counts differ.
-    pub fn merge(&self, other: &HyperLogLogIn<impl Storage<Cell = u8>, H>) -> Result<()> {
-        sweep::merge(self.cells_like(other)?, other.registers(), u8::max);
-        Ok(())
-    }
-
-    /// Overwrites `target` with a [copy](super#reading-while-others-write) of this sketch.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn snapshot_into(
-        &self,
-        target: &mut HyperLogLogIn<impl StorageMut<Cell = u8>, H>,
-    ) -> Result<()> {
-        sweep::copy(self.cells_like(target)?, target.registers.cells_mut());
-        Ok(())
-    }
-
-    /// [Moves](super#draining) every key to `target`, on top of what that holds. A key inserted
-    /// meanwhile is moved or stays; none is lost.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn drain_into(
-        &self,
-        target: &mut HyperLogLogIn<impl StorageMut<Cell = u8>, H>,
-    ) -> Result<()> {
-        let cells = self.cells_like(target)?;
-        sweep::drain(cells, target.registers.cells_mut(), u8::max);
-        Ok(())
-    }
-
-    /// Forgets every key. One inserted meanwhile may stay.
-    pub fn clear(&self) {
-        sweep::clear(self.registers.cells());
-    }
-
-    /// The registers, if they mean the same as those of `plain`.
-    fn cells_like(&self, plain: &HyperLogLogIn<impl Storage<Cell = u8>, H>) -> Result<&[S::Cell]> {
-        let cells = self.registers.cells();
-        plain.check_compatible(cells.len(), &self.scheme)?;
-        Ok(cells)
+    fn check_alike(&self, plain: &HyperLogLogIn<impl Storage<Cell = u8>, H>) -> Result<()> {
+        plain.check_compatible(self.registers.cells().len(), &self.scheme)
     }
 }
 
@@ -168,20 +139,7 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, H: RegisterScheme> fmt::Debug
     }
 }
 
-impl<const REGISTERS: usize, H: RegisterScheme + ConstScheme> AtomicHyperLogLog<REGISTERS, H> {
-    /// An empty sketch.
-    pub const fn new() -> Self {
-        Self::with_scheme(H::VALUE)
-    }
-}
-
-impl<const REGISTERS: usize, H: RegisterScheme + ConstScheme> Default
-    for AtomicHyperLogLog<REGISTERS, H>
-{
-    fn default() -> Self {
-        Self::new()
-    }
-}
+new_and_default!([const REGISTERS: usize, H: RegisterScheme] AtomicHyperLogLog<REGISTERS, H>);
 
 impl<const REGISTERS: usize, H: RegisterScheme> AtomicHyperLogLog<REGISTERS, H> {
     /// An empty sketch that hashes with `scheme`.
@@ -191,12 +149,7 @@ impl<const REGISTERS: usize, H: RegisterScheme> AtomicHyperLogLog<REGISTERS, H> 
         Self { registers, scheme }
     }
 
-    /// A plain copy, on the stack. [`snapshot_into`](Self::snapshot_into) works in place.
-    pub fn snapshot(&self) -> HyperLogLog<REGISTERS, H> {
-        let mut plain = HyperLogLog::with_scheme(self.scheme);
-        sweep::copy(&self.registers, &mut plain.registers);
-        plain
-    }
+    snapshot!(HyperLogLog<REGISTERS, H>, with_scheme(scheme));
 }
 
 impl<'a> BorrowedAtomicHyperLogLog<'a> {
@@ -238,12 +191,8 @@ impl<H: RegisterScheme> HeapAtomicHyperLogLog<H> {
         Ok(Self { registers, scheme })
     }
 
-    /// A plain copy.
-    ///
-    /// # Errors
-    /// If there is no memory for it.
-    pub fn snapshot(&self) -> Result<crate::HeapHyperLogLog<H>> {
-        let mut plain = crate::HeapHyperLogLog::with_scheme(self.registers.len(), self.scheme)?;
-        self.snapshot_into(&mut plain).map(|()| plain)
-    }
+    snapshot!(
+        Result<crate::HeapHyperLogLog<H>>,
+        with_scheme(registers.len(), scheme)
+    );
 }

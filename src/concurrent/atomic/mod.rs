@@ -36,6 +36,7 @@ mod histogram;
 mod hll;
 #[cfg(all(test, feature = "loom"))]
 pub(crate) mod loom_models;
+mod methods;
 pub(crate) mod sweep;
 mod writer;
 

@@ -6,25 +6,51 @@ use bytemuck::Zeroable;
 
 use super::cell::Atomic;
 
+/// A shared cell that stands for one cell of a plain sketch: a word, or a block of words.
+pub(crate) trait Mirror {
+    type Word: Atomic;
+    type Plain: Copy + Eq + Zeroable;
+
+    /// Replaces each word of `plain` with what `step` makes of it and of its shared twin.
+    fn zip(
+        &self,
+        plain: Self::Plain,
+        step: impl Fn(&Self::Word, Value<Self>) -> Value<Self>,
+    ) -> Self::Plain;
+}
+
+type Value<M> = <<M as Mirror>::Word as Atomic>::Value;
+
+impl<A: Atomic> Mirror for A {
+    type Word = A;
+    type Plain = A::Value;
+
+    #[inline(always)]
+    fn zip(&self, plain: A::Value, step: impl Fn(&A, A::Value) -> A::Value) -> A::Value {
+        step(self, plain)
+    }
+}
+
 /// Each cell's value.
 #[inline(always)]
-pub(crate) fn values<A: Atomic>(cells: &[A]) -> impl Iterator<Item = A::Value> {
-    cells.iter().map(|cell| cell.load(Relaxed))
+pub(crate) fn values<M: Mirror>(cells: &[M]) -> impl Iterator<Item = M::Plain> {
+    let load = |word: &M::Word, _| word.load(Relaxed);
+    (cells.iter()).map(move |cell| cell.zip(M::Plain::zeroed(), load))
 }
 
-pub(crate) fn is_empty<A: Atomic>(cells: &[A]) -> bool {
-    values(cells).all(|value| value == A::Value::zeroed())
+pub(crate) fn is_empty<M: Mirror>(cells: &[M]) -> bool {
+    values(cells).all(|value| value == M::Plain::zeroed())
 }
 
-pub(crate) fn clear<A: Atomic>(cells: &[A]) {
+pub(crate) fn clear<M: Mirror>(cells: &[M]) {
     for cell in cells {
-        cell.take();
+        cell.zip(M::Plain::zeroed(), |word, _| word.take());
     }
 }
 
 /// Overwrites `plain` with the cells' values.
 #[inline]
-pub(crate) fn copy<A: Atomic>(cells: &[A], plain: &mut [A::Value]) {
+pub(crate) fn copy<M: Mirror>(cells: &[M], plain: &mut [M::Plain]) {
     for (copy, value) in plain.iter_mut().zip(values(cells)) {
         *copy = value;
     }
@@ -32,27 +58,27 @@ pub(crate) fn copy<A: Atomic>(cells: &[A], plain: &mut [A::Value]) {
 
 /// Combines each of `plain` into its cell. Zeros change nothing, so their cells are not even read.
 #[inline]
-pub(crate) fn merge<T: Copy + Eq + Zeroable>(
-    cells: &[impl Atomic<Value = T>],
-    plain: &[T],
-    combine: impl Fn(T, T) -> T,
+pub(crate) fn merge<M: Mirror>(
+    cells: &[M],
+    plain: &[M::Plain],
+    combine: impl Fn(Value<M>, Value<M>) -> Value<M>,
 ) {
     for (cell, &theirs) in cells.iter().zip(plain) {
-        if theirs != T::zeroed() {
-            cell.apply(|ours| combine(ours, theirs));
+        if theirs != M::Plain::zeroed() {
+            cell.zip(theirs, |word, new| word.apply(|old| combine(old, new)));
         }
     }
 }
 
 /// Empties each cell, and combines what it held into its place in `plain`.
 #[inline]
-pub(crate) fn drain<T: Copy>(
-    cells: &[impl Atomic<Value = T>],
-    plain: &mut [T],
-    combine: impl Fn(T, T) -> T,
+pub(crate) fn drain<M: Mirror>(
+    cells: &[M],
+    plain: &mut [M::Plain],
+    combine: impl Fn(Value<M>, Value<M>) -> Value<M>,
 ) {
     for (cell, theirs) in cells.iter().zip(plain) {
-        *theirs = combine(*theirs, cell.take());
+        *theirs = cell.zip(*theirs, |word, held| combine(held, word.take()));
     }
 }
 

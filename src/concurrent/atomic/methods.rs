@@ -1,0 +1,104 @@
+//! The methods that every family has. They are inherent, so that calling them needs no import, and
+//! they name the plain type, so that a `Box` or a lock's guard coerces to it.
+
+/// Writes `merge`, `snapshot_into`, `drain_into`, `clear` and `is_empty`.
+///
+/// `$cells` is the field that holds the cells, in both forms, and `$combine` merges two of their
+/// words. The type supplies `check_alike(&self, &$source) -> Result<()>`. A family whose update
+/// has several cells must be emptied through `&mut`.
+macro_rules! exchanges {
+    (
+        from $source:ty,
+        into $target:ty,
+        combine $cells:ident by $combine:expr,
+        empty through &$($exclusive:tt)?
+    ) => {
+        /// Adds everything that the plain sketch `other` holds.
+        ///
+        /// # Errors
+        /// If the seeds or the sizes differ. Nothing is then changed.
+        pub fn merge(&self, other: &$source) -> Result<()> {
+            self.check_alike(other)?;
+            sweep::merge(self.$cells.cells(), other.$cells.cells(), $combine);
+            Ok(())
+        }
+
+        /// Overwrites `target` with a [copy](crate::atomic#reading-while-others-write) of this
+        /// sketch.
+        ///
+        /// # Errors
+        /// As [`merge`](Self::merge).
+        pub fn snapshot_into(&self, target: &mut $target) -> Result<()> {
+            self.check_alike(target)?;
+            sweep::copy(self.$cells.cells(), target.$cells.cells_mut());
+            Ok(())
+        }
+
+        /// [Moves](crate::atomic#draining-and-clearing) everything to `target`, on top of what that
+        /// holds. Each update lands whole, in exactly one drain.
+        ///
+        /// # Errors
+        /// As [`merge`](Self::merge).
+        pub fn drain_into(&$($exclusive)? self, target: &mut $target) -> Result<()> {
+            self.check_alike(target)?;
+            sweep::drain(self.$cells.cells(), target.$cells.cells_mut(), $combine);
+            Ok(())
+        }
+
+        /// [Forgets](crate::atomic#draining-and-clearing) every update.
+        pub fn clear(&$($exclusive)? self) {
+            sweep::clear(self.$cells.cells());
+        }
+
+        /// Whether the sketch holds nothing.
+        #[must_use]
+        pub fn is_empty(&self) -> bool {
+            sweep::is_empty(self.$cells.cells())
+        }
+    };
+}
+
+/// Writes `snapshot`, given the plain type, its constructor and the fields of `self` to pass to it.
+macro_rules! snapshot {
+    (Result<$plain:ty>, $new:ident($($field:ident $(.$size:ident())*),*)) => {
+        /// A plain [copy](crate::atomic#reading-while-others-write).
+        ///
+        /// # Errors
+        /// If there is no memory for it.
+        pub fn snapshot(&self) -> Result<$plain> {
+            let mut plain = <$plain>::$new($(self.$field $(.$size())*),*)?;
+            self.snapshot_into(&mut plain).map(|()| plain)
+        }
+    };
+    ($plain:ty, $new:ident($($field:ident)?)) => {
+        /// A plain [copy](crate::atomic#reading-while-others-write), on the stack.
+        /// [`snapshot_into`](Self::snapshot_into) works in place.
+        #[must_use]
+        pub fn snapshot(&self) -> $plain {
+            let mut plain = <$plain>::$new($(self.$field)?);
+            // It was made with this sketch's size and seed, so it cannot be refused.
+            let _ = self.snapshot_into(&mut plain);
+            plain
+        }
+    };
+}
+
+/// Writes `new` and `Default` for an inline form that has `with_scheme`, whose scheme is `H`.
+macro_rules! new_and_default {
+    ([$($generics:tt)*] $inline:ty) => {
+        impl<$($generics)*> $inline where H: ConstScheme {
+            /// An empty sketch.
+            pub const fn new() -> Self {
+                Self::with_scheme(H::VALUE)
+            }
+        }
+
+        impl<$($generics)*> Default for $inline where H: ConstScheme {
+            fn default() -> Self {
+                Self::new()
+            }
+        }
+    };
+}
+
+pub(super) use {exchanges, new_and_default, snapshot};
