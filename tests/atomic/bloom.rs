@@ -77,7 +77,7 @@ macro_rules! suite {
                     plain.extend(keys);
                     plain
                 };
-                let shared = <$small>::with_scheme(Seeded::new(1));
+                let mut shared = <$small>::with_scheme(Seeded::new(1));
                 shared.merge(&of(0..10)).unwrap();
                 shared.merge(&of(5..15)).unwrap();
                 let mut target = of(50..60);
@@ -93,7 +93,7 @@ macro_rules! suite {
 
             #[test]
             fn mismatches_are_refused_and_change_nothing() {
-                let shared = <$small>::with_scheme(Seeded::new(1));
+                let mut shared = <$small>::with_scheme(Seeded::new(1));
                 shared.insert("ours");
                 let before = shared.snapshot();
                 assert!(before.contains("ours"));

@@ -11,7 +11,7 @@ fn threads_build_the_plain_sketch_by_every_path_at_every_shape() {
     let keys = zipf(&mut Rng(1), 20_000, 1.1, 30_011);
     let weights: Vec<u32> = keys.iter().map(|&key| key as u32 % 7).collect();
     for (width, depth) in [(1, 1), (1000, 9), (4096, 4), (65_537, 3)] {
-        let shared = HeapAtomicCountMin::<u32>::new(width, depth).unwrap();
+        let mut shared = HeapAtomicCountMin::<u32>::new(width, depth).unwrap();
         let mut plain = HeapCountMin::new(width, depth).unwrap();
         plain.add_each(&keys, &weights).unwrap();
         let once = plain.clone();
@@ -40,7 +40,7 @@ fn threads_build_the_plain_sketch_by_every_path_at_every_shape() {
 
 #[test]
 fn counters_saturate_from_two_threads_by_merge_and_through_a_writer() {
-    let shared = AtomicCountMin::<64, 4>::new();
+    let mut shared = AtomicCountMin::<64, 4>::new();
     race(2, |thread| shared.add("key", [u32::MAX - 1, 5][thread]));
     assert_eq!(shared.estimate("key"), u32::MAX);
     assert!(shared.is_saturated());
@@ -63,7 +63,7 @@ fn counters_saturate_from_two_threads_by_merge_and_through_a_writer() {
 
 #[test]
 fn mismatches_are_refused_and_change_nothing() {
-    let shared = AtomicCountMin::<64, 4, u64, _>::with_scheme(Seeded::new(1));
+    let mut shared = AtomicCountMin::<64, 4, u64, _>::with_scheme(Seeded::new(1));
     shared.add("ours", 1 << 40);
     let before = shared.snapshot();
     for (width, depth, seed, error) in [
@@ -105,11 +105,12 @@ fn borrowed_cells_are_checked_and_cleared() {
 fn a_large_sketch_never_crosses_the_stack() {
     static INLINE: AtomicCountMin<{ 1 << 18 }, 4> = AtomicCountMin::new();
     on_small_stack(|| {
-        let heap = HeapAtomicCountMin::<u32>::new(1 << 18, 4).unwrap();
+        let mut heap = HeapAtomicCountMin::<u32>::new(1 << 18, 4).unwrap();
         heap.add("key", 3);
         let mut plain = heap.snapshot().unwrap();
         INLINE.merge(&plain).unwrap();
-        INLINE.drain_into(&mut plain).unwrap();
+        INLINE.snapshot_into(&mut plain).unwrap();
+        heap.drain_into(&mut plain).unwrap();
         heap.clear();
         assert_eq!((plain.estimate("key"), heap.estimate("key")), (6, 0));
     });

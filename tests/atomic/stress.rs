@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::RwLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use sketchlet::block_bloom::BlockBloomFilter;
@@ -84,12 +85,13 @@ impl Shared {
         }
     }
 
-    fn drain_into(&self, plain: &mut Plain) {
+    /// Drains the sketches whose updates are one cell, and copies the others.
+    fn collect(&self, plain: &mut Plain) {
         self.hll.drain_into(&mut plain.hll).unwrap();
         self.exa.drain_into(&mut plain.exa).unwrap();
-        self.counts.drain_into(&mut plain.counts).unwrap();
-        self.bloom.drain_into(&mut plain.bloom).unwrap();
-        self.blocks.drain_into(&mut plain.blocks).unwrap();
+        self.counts.snapshot_into(&mut plain.counts).unwrap();
+        self.bloom.snapshot_into(&mut plain.bloom).unwrap();
+        self.blocks.snapshot_into(&mut plain.blocks).unwrap();
         self.bitmap.drain_into(&mut plain.bitmap).unwrap();
         self.histogram.drain_into(&mut plain.histogram).unwrap();
     }
@@ -100,9 +102,9 @@ fn constant_drains_add_up_to_the_plain_sketches_and_the_exact_answers() {
     let (streams, shared, mut drained) = (streams(), Shared::default(), Plain::default());
     write_and_watch(
         |thread| shared.feed(thread, &streams[thread]),
-        || shared.drain_into(&mut drained),
+        || shared.collect(&mut drained),
     );
-    shared.drain_into(&mut drained);
+    shared.collect(&mut drained);
 
     let (mut plain, mut exact) = (Plain::default(), HashMap::<u64, u32>::new());
     for &key in streams.iter().flatten() {
@@ -127,6 +129,34 @@ fn constant_drains_add_up_to_the_plain_sketches_and_the_exact_answers() {
             .iter()
             .all(|(key, &count)| drained.counts.estimate(key) >= count)
     );
+}
+
+#[test]
+fn each_update_is_whole_in_exactly_one_drain() {
+    const EACH: u64 = 100;
+    let shared = RwLock::new(Shared::default());
+    let mut missing: Vec<u64> = (0..THREADS as u64 * EACH).collect();
+    let mut hot = 0;
+    let mut drain = || {
+        let (mut plain, mut shared) = (Plain::default(), shared.write().unwrap());
+        shared.counts.drain_into(&mut plain.counts).unwrap();
+        shared.bloom.drain_into(&mut plain.bloom).unwrap();
+        shared.blocks.drain_into(&mut plain.blocks).unwrap();
+        drop(shared);
+        hot += u64::from(plain.counts.estimate("hot"));
+        missing.retain(|key| !(plain.bloom.contains(key) && plain.blocks.contains(key)));
+    };
+    let write = |thread| {
+        for key in (0..EACH).map(|step| thread as u64 * EACH + step) {
+            let shared = shared.read().unwrap();
+            shared.counts.add("hot", 1);
+            shared.bloom.insert(key);
+            shared.blocks.insert(key);
+        }
+    };
+    write_and_watch(write, &mut drain);
+    drain();
+    assert_eq!((hot, missing), (THREADS as u64 * EACH, vec![]));
 }
 
 #[test]

@@ -81,9 +81,9 @@ impl Plan {
 }
 
 /// Races every path into an atomic sketch. What is drained from it has to add up to the plain one.
-/// The families have `merge` and `drain_into` in common, but no trait.
+/// A family that can be drained while others write names that method last.
 macro_rules! compare {
-    ($plan:expr, $atomic:expr, |$sketch:ident, $key:ident, $weight:pat_param| $single:expr, $batch:expr) => {{
+    ($plan:expr, $atomic:expr, |$sketch:ident, $key:ident, $weight:pat_param| $single:expr, $batch:expr $(, $drain:ident)?) => {{
         let shared = $atomic.unwrap();
         let empty = shared.snapshot().unwrap();
         let (mut serial, drained) = (empty.clone(), Mutex::new(empty.clone()));
@@ -105,9 +105,11 @@ macro_rules! compare {
             Path::Batch | Path::Writer { .. } => $batch(&shared, step),
             Path::BatchAndDrain => {
                 $batch(&shared, step);
-                let mut own = empty.clone();
-                shared.drain_into(&mut own).unwrap();
-                drained.lock().unwrap().merge(&own).unwrap();
+                $(
+                    let mut own = empty.clone();
+                    shared.$drain(&mut own).unwrap();
+                    drained.lock().unwrap().merge(&own).unwrap();
+                )?
             }
         });
         for ($key, $weight) in $plan.events() {
@@ -132,13 +134,15 @@ fn run(family: usize, size: usize, plan: &Plan) {
             plan,
             HeapAtomicHyperLogLog::new(16 << (size % 6)),
             |sketch, key, _| sketch.insert(key),
-            |sketch: &HeapAtomicHyperLogLog, step: &Step| sketch.insert_all(&step.keys)
+            |sketch: &HeapAtomicHyperLogLog, step: &Step| sketch.insert_all(&step.keys),
+            drain_into
         ),
         1 => compare!(
             plan,
             HeapAtomicExaLogLog::new(4 << (size % 6)),
             |sketch, key, _| sketch.insert(key),
-            |sketch: &HeapAtomicExaLogLog, step: &Step| sketch.insert_all(&step.keys)
+            |sketch: &HeapAtomicExaLogLog, step: &Step| sketch.insert_all(&step.keys),
+            drain_into
         ),
         2 => compare!(
             plan,
@@ -150,7 +154,8 @@ fn run(family: usize, size: usize, plan: &Plan) {
             plan,
             HeapAtomicHistogram::<u16>::new(5 + 6 * size, 2),
             |histogram, value, weight| histogram.add(value, weight % 4),
-            record_values
+            record_values,
+            drain_into
         ),
         4 => compare!(
             plan,
@@ -171,7 +176,8 @@ fn run(family: usize, size: usize, plan: &Plan) {
             |bitmap: &HeapAtomicBitmap, step: &Step| {
                 let offsets = Vec::from_iter(step.keys.iter().map(|key| key % 4096));
                 bitmap.set_all(&offsets, true).unwrap();
-            }
+            },
+            drain_into
         ),
         // Saturated counters would hide a lost update, and these never saturate.
         7 => compare!(

@@ -175,7 +175,7 @@ impl<A: Atomic<Value = u32>, S: Storage<Cell = AtomicBlock<A>>, H: BlockScheme>
         from BlockBloomFilterIn<impl Storage<Cell = Block>, H>,
         into BlockBloomFilterIn<impl StorageMut<Cell = Block>, H>,
         combine blocks by u32::bitor,
-        empty through &
+        empty through &mut
     }
 
     fn check_alike(&self, plain: &BlockBloomFilterIn<impl Storage<Cell = Block>, H>) -> Result<()> {

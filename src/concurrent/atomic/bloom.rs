@@ -138,7 +138,7 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, N: Dimension, H: NativeScheme>
         from BloomFilterIn<impl Storage<Cell = u8>, impl Dimension, H>,
         into BloomFilterIn<impl StorageMut<Cell = u8>, impl Dimension, H>,
         combine bytes by u8::bitor,
-        empty through &
+        empty through &mut
     }
 
     fn check_alike(

@@ -121,7 +121,7 @@ impl<C: Counter, S: Grid<Cell: Atomic<Value = C>>, H: NativeScheme> AtomicCountM
         BufferedWriter::new(self)
     }
 
-    /// At least the weight of the adds to `key` that have returned since the last drain began.
+    /// At least the weight of the adds to `key` that have returned since the sketch was last emptied.
     #[inline]
     #[must_use]
     pub fn estimate(&self, key: impl Key<H>) -> C {
@@ -160,16 +160,16 @@ impl<C: Counter, S: Grid<Cell: Atomic<Value = C>>, H: NativeScheme> AtomicCountM
         from CountMinIn<impl Grid<Cell = C>, H>,
         into CountMinIn<impl Grid<Cell = C> + StorageMut, H>,
         combine grid by C::plus,
-        empty through &
+        empty through &mut
     }
 
     fn check_alike(&self, plain: &CountMinIn<impl Grid<Cell = C>, H>) -> Result<()> {
         plain.check_compatible(Layout::of(&self.grid), &self.scheme)
     }
 
-    /// Halves every counter, as [the plain sketch](CountMinIn::halve) does. Weight added meanwhile
-    /// may be halved or not.
-    pub fn halve(&self) {
+    /// Halves every counter, as [the plain sketch](CountMinIn::halve) does. Like
+    /// [clearing](super#draining-and-clearing), it needs the sketch to itself.
+    pub fn halve(&mut self) {
         for counter in self.grid.cells() {
             counter.apply(C::halved);
         }

@@ -16,13 +16,31 @@
 //! it began, and any part of those that run meanwhile. A sketch is not a lock: it does not order
 //! the memory around it.
 //!
-//! # Draining
+//! # Draining and clearing
 //!
-//! `drain_into` empties each cell with one atomic swap, so every update to a cell is either in the
-//! target or still in the sketch. All drains merged with what remains give exactly the sketch of
-//! the whole stream. One drain alone holds every update that ran wholly between the previous drain
-//! and itself. A Count-Min or Bloom update that overlaps a drain has several cells, and can be
-//! split between the two sides.
+//! No call takes part of an update and leaves the rest. An update to a HyperLogLog, an ExaLogLog, a
+//! histogram or a bitmap is one cell, so those are drained and cleared while others write. To end
+//! an interval, call `drain_into`: a snapshot and then `clear` would drop what came between them.
+//!
+//! An update to a Count-Min or a Bloom filter has several cells, so their `drain_into`, `clear` and
+//! `halve` take `&mut self`. No update or [`BufferedWriter`] can then be under way:
+//!
+//! ```compile_fail,E0596
+//! static HITS: sketchlet::AtomicCountMin<2048, 4> = sketchlet::AtomicCountMin::new();
+//! HITS.drain_into(&mut sketchlet::CountMin::<2048, 4>::new());
+//! ```
+//!
+//! To drain those while threads write, use `Sharded`. To keep one copy, as deduplication must, put
+//! it in a `RwLock` that writers share:
+//!
+//! ```
+//! use {sketchlet::AtomicBloomFilter, std::sync::RwLock};
+//!
+//! static SEEN: RwLock<AtomicBloomFilter<1200, 7>> = RwLock::new(AtomicBloomFilter::new());
+//!
+//! assert!(SEEN.read().unwrap().insert("order 17"));
+//! SEEN.write().unwrap().clear();
+//! ```
 
 mod batch;
 mod bitmap;

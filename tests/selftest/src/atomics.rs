@@ -22,7 +22,8 @@ pub const CASES: &[Case] = &[
 macro_rules! cases {
     ($($name:ident: $type:ty, |$shared:ident, $stream:ident| $step:expr;)*) => {$(
         fn $name(log: &mut Log<'_>) -> Result<()> {
-            let ($shared, mut $stream) = (<$type>::new(), Stream::new());
+            #[allow(unused_mut, reason = "only some families are drained through `&mut`")]
+            let (mut $shared, mut $stream) = (<$type>::new(), Stream::new());
             log.answers((0..100).map(|_| $step));
             let mut plain = $shared.snapshot();
             $shared.merge(&plain)?;

@@ -22,9 +22,9 @@ fn holding(weight: u16) -> Plain {
     plain
 }
 
-fn drained(shared: &AtomicCountMinIn<InlineGrid<Cell<u16>, 1, 2>>) -> Plain {
+fn copied(shared: &AtomicCountMinIn<InlineGrid<Cell<u16>, 1, 2>>) -> Plain {
     let mut plain = Plain::new();
-    shared.drain_into(&mut plain).unwrap();
+    shared.snapshot_into(&mut plain).unwrap();
     plain
 }
 
@@ -35,7 +35,7 @@ fn an_add_a_merge_and_a_writer_lose_no_update() {
             0 => _ = shared.add(0, 1),
             _ => shared.merge(&holding(2)).unwrap(),
         });
-        drained(&shared) == holding(3)
+        copied(&shared) == holding(3)
     });
     verify(Torn, || {
         let (shared, _) = race(count_min(), 2, |shared, _| {
@@ -43,7 +43,7 @@ fn an_add_a_merge_and_a_writer_lose_no_update() {
             writer.add(0, 1);
             writer.add(0, 2);
         });
-        drained(&shared) == holding(6)
+        copied(&shared) == holding(6)
     });
 }
 
@@ -57,25 +57,7 @@ fn counters_saturate_and_a_reader_never_sees_one_wrap() {
             0 => shared.estimate(0),
             _ => shared.add(0, thread as u16 * 4 - 3),
         });
-        seen.iter().all(|&count| count >= NEARLY_FULL) && drained(&shared) == holding(u16::MAX)
-    });
-}
-
-#[test]
-fn a_count_min_drain_loses_nothing_and_holds_what_came_before() {
-    verify(Torn, || {
-        let shared = count_min();
-        shared.add(0, 4);
-        let (shared, mut parts) = race(shared, 2, |shared, thread| {
-            if thread == 0 {
-                return drained(shared);
-            }
-            shared.add(0, 1);
-            Plain::new()
-        });
-        let holds_earlier = parts[0].estimate(0) >= 4;
-        shared.drain_into(&mut parts[0]).unwrap();
-        holds_earlier && parts[0] == holding(5)
+        seen.iter().all(|&count| count >= NEARLY_FULL) && copied(&shared) == holding(u16::MAX)
     });
 }
 

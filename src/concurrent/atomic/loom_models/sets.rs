@@ -9,8 +9,6 @@ use crate::atomic::{
     AtomicBitmapIn, AtomicBlock, AtomicBlockBloomFilterIn, AtomicBloomFilterIn, AtomicExaLogLogIn,
     AtomicHyperLogLogIn, dedup,
 };
-use crate::base::simd::blocks;
-use crate::block_bloom::BlockBloomFilter;
 use crate::hash::Standard;
 use crate::storage::Const;
 use crate::{Bitmap, BloomFilter, Digest, ExaLogLog, HyperLogLog};
@@ -87,46 +85,23 @@ fn neighbour(which: usize) -> u32 {
 }
 
 #[test]
-fn bloom_inserts_survive_each_other_and_a_drain() {
-    inserts_survive_a_drain!(bloom::<1>(), BloomFilter<4, 1>, neighbour);
-}
-
-fn block_bloom() -> AtomicBlockBloomFilterIn<[AtomicBlock<Cell<u32>>; 1]> {
-    AtomicBlockBloomFilterIn {
-        blocks: [AtomicBlock(cells())],
-        scheme: Standard,
-    }
+fn bloom_inserts_survive_each_other() {
+    verify(Torn, || {
+        let (shared, new) = race(bloom::<1>(), 2, |shared, me| shared.insert(neighbour(me)));
+        new == [true, true] && shared.contains(neighbour(0)) && shared.contains(neighbour(1))
+    });
 }
 
 /// A filter in which "key" lacks only the bits of the last two words, which keeps a model small.
 fn nearly_holding_key() -> AtomicBlockBloomFilterIn<[AtomicBlock<Cell<u32>>; 1]> {
-    let shared = block_bloom();
+    let shared = AtomicBlockBloomFilterIn {
+        blocks: [AtomicBlock(cells())],
+        scheme: Standard,
+    };
     for word in &shared.blocks[0].0[..6] {
         word.swap(u32::MAX, Relaxed);
     }
     shared
-}
-
-#[test]
-fn a_block_bloom_insert_survives_a_drain() {
-    verify_within(Some(1), Torn, || {
-        // The drain writes only words that are in use, so one word of other bits gives it a race.
-        let (shared, masks) = (
-            block_bloom(),
-            blocks::masks(Digest::<Standard>::of("key").bits()),
-        );
-        shared.blocks[0].0[0].swap(!masks[0], Relaxed);
-        let (shared, mut parts) = race(shared, 2, |shared, thread| {
-            let mut plain = BlockBloomFilter::<1>::new();
-            match thread {
-                0 => shared.drain_into(&mut plain).unwrap(),
-                _ => _ = shared.insert("key"),
-            }
-            plain
-        });
-        shared.drain_into(&mut parts[0]).unwrap();
-        parts[0].contains("key") && parts[0].as_bytes().starts_with(&[u8::MAX; 4])
-    });
 }
 
 #[test]
