@@ -56,7 +56,7 @@ impl<A: Atomic<Value = u32>> AtomicBlock<A> {
 
     /// The cell and the mask of each bit of `digest`.
     #[inline(always)]
-    fn bits(&self, digest: u64) -> impl Iterator<Item = (&A, u32)> + Clone {
+    fn bits(&self, digest: u64) -> impl Iterator<Item = (&A, u32)> {
         self.0.iter().zip(blocks::masks(digest))
     }
 }
@@ -191,7 +191,8 @@ impl<A: Atomic<Value = u32>, S: Storage<Cell = AtomicBlock<A>>, H: BlockScheme>
     #[inline(always)]
     fn insert_digest(&self, digest: u64) -> bool {
         let block = self.block(digest);
-        block.is_some_and(|block| dedup::insert(block.bits(digest)))
+        // The bits share a line, so reading them all first is quickest for a known key.
+        !self.has_digest(digest) && block.is_some_and(|block| dedup::insert(block.bits(digest)))
     }
 
     #[inline(always)]

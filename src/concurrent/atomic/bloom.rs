@@ -82,7 +82,7 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, N: Dimension, H: NativeScheme>
 {
     /// Inserts `key`, and returns whether it is new. Between one drain or clear and the next, at
     /// most one call for a key returns `true`. None does if the key is a false positive, or if a
-    /// racing insert of another key sets the last bit that this one lacked.
+    /// racing insert of another key sets the first bit that this one lacked.
     #[inline]
     pub fn insert(&self, key: impl Key<H>) -> bool {
         dedup::insert(self.bits(key.digest(&self.scheme).bits()))
@@ -155,7 +155,7 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, N: Dimension, H: NativeScheme>
 
     /// The cell and the mask of each bit of `digest`.
     #[inline(always)]
-    fn bits(&self, digest: u64) -> impl Iterator<Item = (&S::Cell, u8)> + Clone {
+    fn bits(&self, digest: u64) -> impl Iterator<Item = (&S::Cell, u8)> {
         let bytes = self.bytes.cells();
         self.layout().probes(digest).filter_map(
             #[inline(always)]

@@ -121,10 +121,11 @@ fn one_of_three_claims_wins_even_if_a_bit_is_named_twice() {
     fn claims<const FIRST: usize, const SECOND: usize, const THIRD: usize>() -> bool {
         let (_, new) = race(cells::<u8, 2>(), 3, |bytes, _| {
             let bits = [FIRST, SECOND, THIRD].map(|byte| (&bytes[byte], 1));
-            dedup::claim(bits.into_iter())
+            dedup::insert(bits.into_iter())
         });
         one_is_new(&new)
     }
+    verify_within(Some(3), Torn, claims::<0, 0, 1>);
     verify_within(Some(3), Torn, claims::<0, 1, 0>);
     verify_within(Some(3), Torn, claims::<0, 1, 1>);
 }
@@ -136,7 +137,7 @@ fn a_lost_claim_is_ordered_after_the_one_that_won() {
     verify(Unordered, || {
         let (_, seen) = race(cells::<u8, 3>(), 2, |[bit, marks @ ..], thread| {
             marks[thread].fetch_or(1, Relaxed);
-            dedup::claim([(bit, 1)].into_iter()) || marks[1 - thread].load(Relaxed) == 1
+            dedup::insert([(bit, 1)].into_iter()) || marks[1 - thread].load(Relaxed) == 1
         });
         seen == [true, true]
     });
