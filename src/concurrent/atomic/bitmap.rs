@@ -116,12 +116,9 @@ impl<S: Storage<Cell: Atomic<Value = u8>>> AtomicBitmapIn<S> {
     exchanges! {
         from BitmapIn<impl Storage<Cell = u8>>,
         into BitmapIn<impl StorageMut<Cell = u8>>,
+        check |self, plain| ensure_same("bits", self.capacity(), plain.capacity()),
         combine bytes by u8::bitor,
         empty through &
-    }
-
-    fn check_alike(&self, plain: &BitmapIn<impl Storage<Cell = u8>>) -> Result<()> {
-        ensure_same("bits", self.capacity(), plain.capacity())
     }
 
     #[inline(always)]

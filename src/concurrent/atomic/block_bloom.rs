@@ -48,12 +48,6 @@ impl<A: Atomic<Value = u32>> sweep::Mirror for AtomicBlock<A> {
 }
 
 impl<A: Atomic<Value = u32>> AtomicBlock<A> {
-    fn words(&self) -> [u32; WORDS] {
-        let mut words = [0; WORDS];
-        sweep::copy(&self.0, &mut words);
-        words
-    }
-
     /// The cell and the mask of each bit of `digest`.
     #[inline(always)]
     fn bits(&self, digest: u64) -> impl Iterator<Item = (&A, u32)> {
@@ -160,7 +154,7 @@ impl<A: Atomic<Value = u32>, S: Storage<Cell = AtomicBlock<A>>, H: BlockScheme>
     /// judges it.
     #[must_use]
     pub fn estimate(&self) -> u64 {
-        let words = self.blocks.cells().iter().flat_map(AtomicBlock::words);
+        let words = sweep::values(self.blocks.cells()).flat_map(|block| block.words());
         let ones = words.map(|word| u64::from(word.count_ones())).sum();
         layout::estimate(ones, self.blocks.cells().len())
     }
@@ -168,18 +162,15 @@ impl<A: Atomic<Value = u32>, S: Storage<Cell = AtomicBlock<A>>, H: BlockScheme>
     /// The chance, as the bits stand now, that a key which was never inserted is found.
     #[must_use]
     pub fn false_positive_rate(&self) -> f64 {
-        layout::false_positive_rate(self.blocks.cells().iter().map(AtomicBlock::words))
+        layout::false_positive_rate(sweep::values(self.blocks.cells()).map(|block| block.words()))
     }
 
     exchanges! {
         from BlockBloomFilterIn<impl Storage<Cell = Block>, H>,
         into BlockBloomFilterIn<impl StorageMut<Cell = Block>, H>,
+        check |self, plain| plain.check_compatible(self.blocks.cells().len(), &self.scheme),
         combine blocks by u32::bitor,
         empty through &mut
-    }
-
-    fn check_alike(&self, plain: &BlockBloomFilterIn<impl Storage<Cell = Block>, H>) -> Result<()> {
-        plain.check_compatible(self.blocks.cells().len(), &self.scheme)
     }
 
     #[inline(always)]

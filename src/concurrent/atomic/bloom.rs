@@ -137,15 +137,9 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, N: Dimension, H: NativeScheme>
     exchanges! {
         from BloomFilterIn<impl Storage<Cell = u8>, impl Dimension, H>,
         into BloomFilterIn<impl StorageMut<Cell = u8>, impl Dimension, H>,
+        check |self, plain| plain.check_compatible(self.layout(), &self.scheme),
         combine bytes by u8::bitor,
         empty through &mut
-    }
-
-    fn check_alike(
-        &self,
-        plain: &BloomFilterIn<impl Storage<Cell = u8>, impl Dimension, H>,
-    ) -> Result<()> {
-        plain.check_compatible(self.layout(), &self.scheme)
     }
 
     #[inline(always)]

@@ -159,12 +159,9 @@ impl<C: Counter, S: Grid<Cell: Atomic<Value = C>>, H: NativeScheme> AtomicCountM
     exchanges! {
         from CountMinIn<impl Grid<Cell = C>, H>,
         into CountMinIn<impl Grid<Cell = C> + StorageMut, H>,
+        check |self, plain| plain.check_compatible(Layout::of(&self.grid), &self.scheme),
         combine grid by C::plus,
         empty through &mut
-    }
-
-    fn check_alike(&self, plain: &CountMinIn<impl Grid<Cell = C>, H>) -> Result<()> {
-        plain.check_compatible(Layout::of(&self.grid), &self.scheme)
     }
 
     /// Halves every counter, as [the plain sketch](CountMinIn::halve) does. Like

@@ -101,12 +101,9 @@ impl<S: Storage<Cell: Atomic<Value = u32>>, H: NativeScheme> AtomicExaLogLogIn<S
     exchanges! {
         from ExaLogLogIn<impl Storage<Cell = u32>, H>,
         into ExaLogLogIn<impl StorageMut<Cell = u32>, H>,
+        check |self, plain| plain.check_compatible(self.registers.cells().len(), &self.scheme),
         combine registers by union,
         empty through &
-    }
-
-    fn check_alike(&self, plain: &ExaLogLogIn<impl Storage<Cell = u32>, H>) -> Result<()> {
-        plain.check_compatible(self.registers.cells().len(), &self.scheme)
     }
 }
 

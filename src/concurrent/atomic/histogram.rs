@@ -155,15 +155,9 @@ impl<C: Counter, S: Storage<Cell: Atomic<Value = C>>, P: Dimension> AtomicHistog
     exchanges! {
         from HistogramIn<impl Storage<Cell = C>, impl Dimension>,
         into HistogramIn<impl StorageMut<Cell = C>, impl Dimension>,
+        check |self, plain| self.layout().ensure_same(plain.layout()),
         combine counters by C::plus,
         empty through &
-    }
-
-    fn check_alike(
-        &self,
-        plain: &HistogramIn<impl Storage<Cell = C>, impl Dimension>,
-    ) -> Result<()> {
-        self.layout().ensure_same(plain.layout())
     }
 
     fn counts(&self) -> impl Iterator<Item = u64> {

@@ -114,12 +114,9 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, H: RegisterScheme> AtomicHyperLogLogI
     exchanges! {
         from HyperLogLogIn<impl Storage<Cell = u8>, H>,
         into HyperLogLogIn<impl StorageMut<Cell = u8>, H>,
+        check |self, plain| plain.check_compatible(self.registers.cells().len(), &self.scheme),
         combine registers by u8::max,
         empty through &
-    }
-
-    fn check_alike(&self, plain: &HyperLogLogIn<impl Storage<Cell = u8>, H>) -> Result<()> {
-        plain.check_compatible(self.registers.cells().len(), &self.scheme)
     }
 }
 

@@ -3,13 +3,14 @@
 
 /// Writes `merge`, `snapshot_into`, `drain_into`, `clear` and `is_empty`.
 ///
-/// `$cells` is the field that holds the cells, in both forms, and `$combine` merges two of their
-/// words. The type supplies `check_alike(&self, &$source) -> Result<()>`. A family whose update
-/// has several cells must be emptied through `&mut`.
+/// `$check` refuses a plain sketch of another size or seed. `$cells` is the field that holds the
+/// cells, in both forms, and `$combine` merges two of their words. A family whose update has several
+/// cells must be emptied through `&mut`.
 macro_rules! exchanges {
     (
         from $source:ty,
         into $target:ty,
+        check |$shared:ident, $plain:ident| $check:expr,
         combine $cells:ident by $combine:expr,
         empty through &$($exclusive:tt)?
     ) => {
@@ -54,6 +55,10 @@ macro_rules! exchanges {
         #[must_use]
         pub fn is_empty(&self) -> bool {
             sweep::is_empty(self.$cells.cells())
+        }
+
+        fn check_alike(&$shared, $plain: &$source) -> Result<()> {
+            $check
         }
     };
 }

@@ -33,7 +33,7 @@ impl<A: Atomic> Mirror for A {
 
 /// Each cell's value.
 #[inline(always)]
-pub(crate) fn values<M: Mirror>(cells: &[M]) -> impl Iterator<Item = M::Plain> {
+pub(crate) fn values<M: Mirror>(cells: &[M]) -> impl ExactSizeIterator<Item = M::Plain> {
     let load = |word: &M::Word, _| word.load(Relaxed);
     (cells.iter()).map(move |cell| cell.zip(M::Plain::zeroed(), load))
 }
