@@ -36,10 +36,8 @@ fn only_a_sketch_of_the_same_seed_and_size_is_drained_into() {
         shared.snapshot_into(&mut larger),
         Err(Error::SizeMismatch { .. })
     ));
-    assert!(matches!(
-        shared.merge(&larger),
-        Err(Error::SizeMismatch { .. })
-    ));
+    let mismatch = crate::common::mismatch("registers", 32, 64);
+    assert_eq!(shared.merge(&larger), Err(mismatch));
     assert!(reseeded.is_empty() && larger.is_empty());
 
     let mut target = shared.snapshot();

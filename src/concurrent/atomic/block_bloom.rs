@@ -6,7 +6,7 @@ use core::ops::BitOr;
 use super::cell::{Atomic, AtomicCell};
 use super::methods::{exchanges, new_and_default, snapshot};
 use super::{batch, dedup, sweep};
-use crate::base::error::Result;
+use crate::base::error::{Result, ensure_same};
 use crate::base::simd::{self, blocks, blocks::WORDS};
 use crate::block_bloom::{Block, BlockBloomFilter, BlockBloomFilterIn, BlockScheme, layout};
 use crate::hash::{ConstScheme, Standard};
@@ -168,7 +168,8 @@ impl<A: Atomic<Value = u32>, S: Storage<Cell = AtomicBlock<A>>, H: BlockScheme>
     exchanges! {
         from BlockBloomFilterIn<impl Storage<Cell = Block>, H>,
         into BlockBloomFilterIn<impl StorageMut<Cell = Block>, H>,
-        check |self, plain| plain.check_compatible(self.blocks.cells().len(), &self.scheme),
+        check scheme and |self, plain|
+            ensure_same("blocks", self.blocks.cells().len(), plain.blocks.cells().len()),
         combine blocks by u32::bitor,
         empty through &mut
     }

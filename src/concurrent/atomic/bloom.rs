@@ -137,7 +137,7 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, N: Dimension, H: NativeScheme>
     exchanges! {
         from BloomFilterIn<impl Storage<Cell = u8>, impl Dimension, H>,
         into BloomFilterIn<impl StorageMut<Cell = u8>, impl Dimension, H>,
-        check |self, plain| plain.check_compatible(self.layout(), &self.scheme),
+        check scheme and |self, plain| self.layout().ensure_same(plain.layout()),
         combine bytes by u8::bitor,
         empty through &mut
     }

@@ -156,20 +156,20 @@ impl<C: Counter, S: Grid<Cell: Atomic<Value = C>>, H: NativeScheme> AtomicCountM
         sweep::values(self.grid.cells()).any(|count| count == C::MAX)
     }
 
-    exchanges! {
-        from CountMinIn<impl Grid<Cell = C>, H>,
-        into CountMinIn<impl Grid<Cell = C> + StorageMut, H>,
-        check |self, plain| plain.check_compatible(Layout::of(&self.grid), &self.scheme),
-        combine grid by C::plus,
-        empty through &mut
-    }
-
     /// Halves every counter, as [the plain sketch](CountMinIn::halve) does. Like
     /// [clearing](super#draining-and-clearing), it needs the sketch to itself.
     pub fn halve(&mut self) {
         for counter in self.grid.cells() {
             counter.apply(C::halved);
         }
+    }
+
+    exchanges! {
+        from CountMinIn<impl Grid<Cell = C>, H>,
+        into CountMinIn<impl Grid<Cell = C> + StorageMut, H>,
+        check scheme and |self, plain| Layout::of(&self.grid).ensure_same(plain.layout()),
+        combine grid by C::plus,
+        empty through &mut
     }
 }
 

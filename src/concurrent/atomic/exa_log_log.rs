@@ -7,7 +7,7 @@ use core::fmt;
 use super::cell::{Atomic, AtomicCell};
 use super::methods::{exchanges, new_and_default, snapshot};
 use super::{batch, sweep};
-use crate::base::error::Result;
+use crate::base::error::{Result, ensure_same};
 use crate::exa_log_log::construct::{assert_inline_size, check_size};
 use crate::exa_log_log::estimate::Tally;
 use crate::exa_log_log::register::{index, union, updated};
@@ -101,7 +101,8 @@ impl<S: Storage<Cell: Atomic<Value = u32>>, H: NativeScheme> AtomicExaLogLogIn<S
     exchanges! {
         from ExaLogLogIn<impl Storage<Cell = u32>, H>,
         into ExaLogLogIn<impl StorageMut<Cell = u32>, H>,
-        check |self, plain| plain.check_compatible(self.registers.cells().len(), &self.scheme),
+        check scheme and |self, plain|
+            ensure_same("registers", self.registers.cells().len(), plain.registers().len()),
         combine registers by union,
         empty through &
     }

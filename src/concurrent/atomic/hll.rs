@@ -8,7 +8,7 @@ use core::sync::atomic::Ordering::Relaxed;
 use super::cell::{Atomic, AtomicCell};
 use super::methods::{exchanges, new_and_default, snapshot};
 use super::{batch, sweep};
-use crate::base::error::Result;
+use crate::base::error::{Result, ensure_same};
 use crate::base::simd;
 use crate::hash::{ConstScheme, Standard};
 use crate::hll::construct::{assert_inline_size, check_size};
@@ -114,7 +114,8 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, H: RegisterScheme> AtomicHyperLogLogI
     exchanges! {
         from HyperLogLogIn<impl Storage<Cell = u8>, H>,
         into HyperLogLogIn<impl StorageMut<Cell = u8>, H>,
-        check |self, plain| plain.check_compatible(self.registers.cells().len(), &self.scheme),
+        check scheme and |self, plain|
+            ensure_same("registers", self.registers.cells().len(), plain.registers().len()),
         combine registers by u8::max,
         empty through &
     }

@@ -3,14 +3,14 @@
 
 /// Writes `merge`, `snapshot_into`, `drain_into`, `clear` and `is_empty`.
 ///
-/// `$check` refuses a plain sketch of another size or seed. `$cells` is the field that holds the
-/// cells, in both forms, and `$combine` merges two of their words. A family whose update has several
-/// cells must be emptied through `&mut`.
+/// `$check` refuses a plain sketch of another size. `$scheme` and `$cells` name fields of both
+/// forms, and `$combine` merges two of their words. A family whose update has several cells must be
+/// emptied through `&mut`.
 macro_rules! exchanges {
     (
         from $source:ty,
         into $target:ty,
-        check |$shared:ident, $plain:ident| $check:expr,
+        check $($scheme:ident and)? |$shared:ident, $plain:ident| $check:expr,
         combine $cells:ident by $combine:expr,
         empty through &$($exclusive:tt)?
     ) => {
@@ -58,6 +58,9 @@ macro_rules! exchanges {
         }
 
         fn check_alike(&$shared, $plain: &$source) -> Result<()> {
+            $(if $shared.$scheme != $plain.$scheme {
+                return Err(crate::Error::SeedMismatch);
+            })?
             $check
         }
     };
