@@ -36,6 +36,10 @@ pub struct AtomicBitmapIn<S> {
 /// # Ok::<(), sketchlet::Error>(())
 /// ```
 ///
+/// The main methods are [`set`](AtomicBitmapIn::set), [`get`](AtomicBitmapIn::get) and
+/// [`count`](AtomicBitmapIn::count).
+///
+/// A size that the sketch cannot have does not compile:
 /// ```compile_fail,E0080
 /// let ports = sketchlet::AtomicBitmap::<0>::new();
 /// ```

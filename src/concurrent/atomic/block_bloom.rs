@@ -79,6 +79,10 @@ pub struct AtomicBlockBloomFilterIn<S, H = Standard> {
 /// assert!(here != there && seen.contains("order 17"));
 /// ```
 ///
+/// The main methods are [`insert`](AtomicBlockBloomFilterIn::insert) and
+/// [`contains`](AtomicBlockBloomFilterIn::contains).
+///
+/// A size that the sketch cannot have does not compile:
 /// ```compile_fail,E0080
 /// let seen = sketchlet::AtomicBlockBloomFilter::<0>::new();
 /// ```

@@ -48,6 +48,10 @@ pub struct AtomicBloomFilterIn<S, N, H = Standard> {
 /// assert_eq!(charges.into_inner(), 1);
 /// ```
 ///
+/// The main methods are [`insert`](AtomicBloomFilterIn::insert) and
+/// [`contains`](AtomicBloomFilterIn::contains).
+///
+/// A size that the sketch cannot have does not compile:
 /// ```compile_fail,E0080
 /// let seen = sketchlet::AtomicBloomFilter::<7, 1200>::new(); // The bytes come first.
 /// ```

@@ -45,6 +45,10 @@ pub struct AtomicCountMinIn<S, H = Standard> {
 /// assert_eq!(PACKETS.estimate(7u64), 3);
 /// ```
 ///
+/// The main methods are [`add`](AtomicCountMinIn::add), [`estimate`](AtomicCountMinIn::estimate)
+/// and [`writer`](AtomicCountMinIn::writer).
+///
+/// A size that the sketch cannot have does not compile:
 /// ```compile_fail,E0080
 /// let hits = sketchlet::AtomicCountMin::<4, 4096>::new(); // The width comes first.
 /// ```

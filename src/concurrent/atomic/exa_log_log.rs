@@ -41,6 +41,10 @@ pub struct AtomicExaLogLogIn<S, H = Standard> {
 /// assert_eq!(DEVICES.estimate(), 2);
 /// ```
 ///
+/// The main methods are [`insert`](AtomicExaLogLogIn::insert),
+/// [`estimate`](AtomicExaLogLogIn::estimate) and [`drain_into`](AtomicExaLogLogIn::drain_into).
+///
+/// A size that the sketch cannot have does not compile:
 /// ```compile_fail,E0080
 /// let devices = sketchlet::AtomicExaLogLog::<8>::new(); // Write 256.
 /// ```

@@ -50,6 +50,10 @@ pub struct AtomicHistogramIn<S, P> {
 /// # Ok::<(), sketchlet::Error>(())
 /// ```
 ///
+/// The main methods are [`record`](AtomicHistogramIn::record),
+/// [`quantile`](AtomicHistogramIn::quantile) and [`drain_into`](AtomicHistogramIn::drain_into).
+///
+/// A size that the sketch cannot have does not compile:
 /// ```compile_fail,E0080
 /// let millis = sketchlet::AtomicHistogram::<60_000>::new(); // Buckets, not the highest value.
 /// ```

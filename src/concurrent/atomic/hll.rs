@@ -41,6 +41,10 @@ pub struct AtomicHyperLogLogIn<S, H = Standard> {
 /// assert_eq!(USERS.estimate(), 2);
 /// ```
 ///
+/// The main methods are [`insert`](AtomicHyperLogLogIn::insert),
+/// [`estimate`](AtomicHyperLogLogIn::estimate) and [`drain_into`](AtomicHyperLogLogIn::drain_into).
+///
+/// A size that the sketch cannot have does not compile:
 /// ```compile_fail,E0080
 /// let users = sketchlet::AtomicHyperLogLog::<14>::new(); // Write 16384.
 /// ```
