@@ -10,6 +10,7 @@ use std::thread;
 
 use libfuzzer_sys::fuzz_target;
 use sketchlet::atomic::AtomicInteger;
+use sketchlet::hash::Standard;
 use sketchlet::*;
 use sketchlet_fuzz::Choices;
 
