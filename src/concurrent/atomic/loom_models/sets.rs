@@ -9,8 +9,6 @@ use crate::atomic::{
     AtomicBitmapIn, AtomicBlock, AtomicBlockBloomFilterIn, AtomicBloomFilterIn, AtomicExaLogLogIn,
     AtomicHyperLogLogIn, dedup,
 };
-use crate::base::simd::blocks;
-use crate::block_bloom::BlockBloomFilter;
 use crate::hash::Standard;
 use crate::storage::Const;
 use crate::{Bitmap, BloomFilter, Digest, ExaLogLog, HyperLogLog};
@@ -87,46 +85,23 @@ fn neighbour(which: usize) -> u32 {
 }
 
 #[test]
-fn bloom_inserts_survive_each_other_and_a_drain() {
-    inserts_survive_a_drain!(bloom::<1>(), BloomFilter<4, 1>, neighbour);
-}
-
-fn block_bloom() -> AtomicBlockBloomFilterIn<[AtomicBlock<Cell<u32>>; 1]> {
-    AtomicBlockBloomFilterIn {
-        blocks: [AtomicBlock(cells())],
-        scheme: Standard,
-    }
+fn bloom_inserts_survive_each_other() {
+    verify(Torn, || {
+        let (shared, new) = race(bloom::<1>(), 2, |shared, me| shared.insert(neighbour(me)));
+        new == [true, true] && shared.contains(neighbour(0)) && shared.contains(neighbour(1))
+    });
 }
 
 /// A filter in which "key" lacks only the bits of the last two words, which keeps a model small.
 fn nearly_holding_key() -> AtomicBlockBloomFilterIn<[AtomicBlock<Cell<u32>>; 1]> {
-    let shared = block_bloom();
+    let shared = AtomicBlockBloomFilterIn {
+        blocks: [AtomicBlock(cells())],
+        scheme: Standard,
+    };
     for word in &shared.blocks[0].0[..6] {
         word.swap(u32::MAX, Relaxed);
     }
     shared
-}
-
-#[test]
-fn a_block_bloom_insert_survives_a_drain() {
-    verify_within(Some(1), Torn, || {
-        // The drain writes only words that are in use, so one word of other bits gives it a race.
-        let (shared, masks) = (
-            block_bloom(),
-            blocks::masks(Digest::<Standard>::of("key").bits()),
-        );
-        shared.blocks[0].0[0].swap(!masks[0], Relaxed);
-        let (shared, mut parts) = race(shared, 2, |shared, thread| {
-            let mut plain = BlockBloomFilter::<1>::new();
-            match thread {
-                0 => shared.drain_into(&mut plain).unwrap(),
-                _ => _ = shared.insert("key"),
-            }
-            plain
-        });
-        shared.drain_into(&mut parts[0]).unwrap();
-        parts[0].contains("key") && parts[0].as_bytes().starts_with(&[u8::MAX; 4])
-    });
 }
 
 #[test]
@@ -146,10 +121,11 @@ fn one_of_three_claims_wins_even_if_a_bit_is_named_twice() {
     fn claims<const FIRST: usize, const SECOND: usize, const THIRD: usize>() -> bool {
         let (_, new) = race(cells::<u8, 2>(), 3, |bytes, _| {
             let bits = [FIRST, SECOND, THIRD].map(|byte| (&bytes[byte], 1));
-            dedup::claim(bits.into_iter())
+            dedup::insert(bits.into_iter())
         });
         one_is_new(&new)
     }
+    verify_within(Some(3), Torn, claims::<0, 0, 1>);
     verify_within(Some(3), Torn, claims::<0, 1, 0>);
     verify_within(Some(3), Torn, claims::<0, 1, 1>);
 }
@@ -161,7 +137,7 @@ fn a_lost_claim_is_ordered_after_the_one_that_won() {
     verify(Unordered, || {
         let (_, seen) = race(cells::<u8, 3>(), 2, |[bit, marks @ ..], thread| {
             marks[thread].fetch_or(1, Relaxed);
-            dedup::claim([(bit, 1)].into_iter()) || marks[1 - thread].load(Relaxed) == 1
+            dedup::insert([(bit, 1)].into_iter()) || marks[1 - thread].load(Relaxed) == 1
         });
         seen == [true, true]
     });
