@@ -10,8 +10,7 @@ use sketchlet::{
 fn a_sketch_shows_its_size_and_clear_empties_it() {
     macro_rules! case {
         ($family:ident<$($size:literal),*>, $shown:literal, $($update:tt)*) => {
-            #[allow(unused_mut, reason = "only some families are cleared through `&mut`")]
-            let mut shared = $family::<$($size),*>::new();
+            let shared = $family::<$($size),*>::new();
             let _ = shared.$($update)*;
             assert!(!shared.is_empty(), "{shared:?}");
             assert_eq!(format!("{shared:?}"), format!("{} {{ {}, .. }}", stringify!($family), $shown));

@@ -122,7 +122,7 @@ impl<S: Storage<Cell: Atomic<Value = u8>>> AtomicBitmapIn<S> {
         into BitmapIn<impl StorageMut<Cell = u8>>,
         check |self, plain| ensure_same("bits", self.capacity(), plain.capacity()),
         combine bytes by u8::bitor,
-        empty through &
+        drain through &
     }
 
     #[inline(always)]

@@ -4,9 +4,10 @@ use core::fmt;
 use core::ops::BitOr;
 
 use super::cell::{Atomic, AtomicCell};
-use super::methods::{exchanges, new_and_default, snapshot};
+use super::methods::{exchanges, snapshot};
 use super::{batch, dedup, sweep};
 use crate::base::error::{Result, ensure_same};
+use crate::base::forms::constructors;
 use crate::base::simd::{self, blocks, blocks::WORDS};
 use crate::block_bloom::{Block, BlockBloomFilter, BlockBloomFilterIn, BlockScheme, layout};
 use crate::hash::{ConstScheme, Standard};
@@ -175,7 +176,7 @@ impl<A: Atomic<Value = u32>, S: Storage<Cell = AtomicBlock<A>>, H: BlockScheme>
         check scheme and |self, plain|
             ensure_same("blocks", self.blocks.cells().len(), plain.blocks.cells().len()),
         combine blocks by u32::bitor,
-        empty through &mut
+        drain through &mut
     }
 
     #[inline(always)]
@@ -212,7 +213,21 @@ impl<S: Storage, H> fmt::Debug for AtomicBlockBloomFilterIn<S, H> {
     }
 }
 
-new_and_default!([const BLOCKS: usize, H: BlockScheme] AtomicBlockBloomFilter<BLOCKS, H>);
+constructors! {
+    inline[const BLOCKS: usize, H: BlockScheme + ConstScheme] AtomicBlockBloomFilter<BLOCKS, H>;
+
+    /// An empty filter in `blocks`, which it clears.
+    ///
+    /// # Errors
+    /// If there are none, or they take 2 GiB or more.
+    borrowed['a] BorrowedAtomicBlockBloomFilter<'a>, new(blocks: &'a mut [AtomicBlock]);
+
+    /// An empty filter of `blocks` 32-byte blocks.
+    ///
+    /// # Errors
+    /// Unless there is at least one, and they fit in 2 GiB and in memory.
+    heap[] HeapAtomicBlockBloomFilter, new(blocks: usize);
+}
 
 impl<const BLOCKS: usize, H: BlockScheme> AtomicBlockBloomFilter<BLOCKS, H> {
     /// An empty filter that hashes with `scheme`.
@@ -223,16 +238,6 @@ impl<const BLOCKS: usize, H: BlockScheme> AtomicBlockBloomFilter<BLOCKS, H> {
     }
 
     snapshot!(BlockBloomFilter<BLOCKS, H>, with_scheme(scheme));
-}
-
-impl<'a> BorrowedAtomicBlockBloomFilter<'a> {
-    /// An empty filter in `blocks`, which it clears.
-    ///
-    /// # Errors
-    /// If there are none, or they take 2 GiB or more.
-    pub fn new(blocks: &'a mut [AtomicBlock]) -> Result<Self> {
-        Self::with_scheme(blocks, Standard)
-    }
 }
 
 impl<'a, H: BlockScheme> BorrowedAtomicBlockBloomFilter<'a, H> {
@@ -246,14 +251,6 @@ impl<'a, H: BlockScheme> BorrowedAtomicBlockBloomFilter<'a, H> {
 
 #[cfg(feature = "alloc")]
 impl HeapAtomicBlockBloomFilter {
-    /// An empty filter of `blocks` 32-byte blocks.
-    ///
-    /// # Errors
-    /// Unless there is at least one, and they fit in 2 GiB and in memory.
-    pub fn new(blocks: usize) -> Result<Self> {
-        Self::with_scheme(blocks, Standard)
-    }
-
     /// An empty filter that holds `keys` keys at a false-positive `rate`.
     ///
     /// # Errors

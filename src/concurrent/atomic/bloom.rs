@@ -6,9 +6,10 @@ use core::fmt;
 use core::ops::BitOr;
 
 use super::cell::{Atomic, AtomicCell};
-use super::methods::{exchanges, new_and_default, snapshot};
+use super::methods::{exchanges, snapshot};
 use super::{batch, dedup, sweep};
 use crate::base::error::Result;
+use crate::base::forms::constructors;
 use crate::base::simd;
 use crate::bloom::layout::{Layout, Word};
 use crate::bloom::{BloomFilter, BloomFilterIn};
@@ -143,7 +144,7 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, N: Dimension, H: NativeScheme>
         into BloomFilterIn<impl StorageMut<Cell = u8>, impl Dimension, H>,
         check scheme and |self, plain| self.layout().ensure_same(plain.layout()),
         combine bytes by u8::bitor,
-        empty through &mut
+        drain through &mut
     }
 
     #[inline(always)]
@@ -183,9 +184,22 @@ impl<S: Storage, N: Dimension, H> fmt::Debug for AtomicBloomFilterIn<S, N, H> {
     }
 }
 
-new_and_default!(
-    [const BYTES: usize, const HASHES: usize, H: NativeScheme] AtomicBloomFilter<BYTES, HASHES, H>
-);
+constructors! {
+    inline[const BYTES: usize, const HASHES: usize, H: NativeScheme + ConstScheme]
+    AtomicBloomFilter<BYTES, HASHES, H>;
+
+    /// An empty filter in `bytes`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is a multiple of 4 under 2 GiB, and `hashes` is from 1 to 40.
+    borrowed['a] BorrowedAtomicBloomFilter<'a>, new(bytes: &'a mut [AtomicCell<u8>], hashes: usize);
+
+    /// An empty filter of `bytes` bytes, in which a key sets `hashes` bits.
+    ///
+    /// # Errors
+    /// Unless `bytes` is a multiple of 4 under 2 GiB, `hashes` is from 1 to 40, and there is memory.
+    heap[] HeapAtomicBloomFilter, new(bytes: usize, hashes: usize);
+}
 
 impl<const BYTES: usize, const HASHES: usize, H: NativeScheme> AtomicBloomFilter<BYTES, HASHES, H> {
     /// An empty filter that hashes with `scheme`.
@@ -199,16 +213,6 @@ impl<const BYTES: usize, const HASHES: usize, H: NativeScheme> AtomicBloomFilter
     }
 
     snapshot!(BloomFilter<BYTES, HASHES, H>, with_scheme(scheme));
-}
-
-impl<'a> BorrowedAtomicBloomFilter<'a> {
-    /// An empty filter in `bytes`, which it clears.
-    ///
-    /// # Errors
-    /// Unless their number is a multiple of 4 under 2 GiB, and `hashes` is from 1 to 40.
-    pub fn new(bytes: &'a mut [AtomicCell<u8>], hashes: usize) -> Result<Self> {
-        Self::with_scheme(bytes, hashes, Standard)
-    }
 }
 
 impl<'a, H: NativeScheme> BorrowedAtomicBloomFilter<'a, H> {
@@ -226,14 +230,6 @@ impl<'a, H: NativeScheme> BorrowedAtomicBloomFilter<'a, H> {
 
 #[cfg(feature = "alloc")]
 impl HeapAtomicBloomFilter {
-    /// An empty filter of `bytes` bytes, in which a key sets `hashes` bits.
-    ///
-    /// # Errors
-    /// Unless `bytes` is a multiple of 4 under 2 GiB, `hashes` is from 1 to 40, and there is memory.
-    pub fn new(bytes: usize, hashes: usize) -> Result<Self> {
-        Self::with_scheme(bytes, hashes, Standard)
-    }
-
     /// An empty filter that holds `keys` keys at a false-positive `rate`.
     ///
     /// # Errors

@@ -6,11 +6,12 @@ use core::fmt;
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::cell::{Atomic, AtomicCell, AtomicInteger};
-use super::methods::{exchanges, new_and_default, snapshot};
+use super::methods::{exchanges, snapshot};
 use super::writer::{BufferedWriter, Sink};
 use super::{batch, sweep};
 use crate::base::counter::Counter;
 use crate::base::error::{Error, Result, ensure};
+use crate::base::forms::constructors;
 use crate::base::simd;
 use crate::count_min::layout::Layout;
 use crate::count_min::{CountMin, CountMinIn};
@@ -160,9 +161,9 @@ impl<C: Counter, S: Grid<Cell: Atomic<Value = C>>, H: NativeScheme> AtomicCountM
         sweep::values(self.grid.cells()).any(|count| count == C::MAX)
     }
 
-    /// Halves every counter, as [the plain sketch](CountMinIn::halve) does. Like
-    /// [clearing](super#draining-and-clearing), it needs the sketch to itself.
-    pub fn halve(&mut self) {
+    /// Halves every counter, as [the plain sketch](CountMinIn::halve) does. Weight that is
+    /// added meanwhile counts at least half.
+    pub fn halve(&self) {
         for counter in self.grid.cells() {
             counter.apply(C::halved);
         }
@@ -173,7 +174,7 @@ impl<C: Counter, S: Grid<Cell: Atomic<Value = C>>, H: NativeScheme> AtomicCountM
         into CountMinIn<impl Grid<Cell = C> + StorageMut, H>,
         check scheme and |self, plain| Layout::of(&self.grid).ensure_same(plain.layout()),
         combine grid by C::plus,
-        empty through &mut
+        drain through &mut
     }
 }
 
@@ -216,10 +217,23 @@ impl<S: Grid, H> fmt::Debug for AtomicCountMinIn<S, H> {
     }
 }
 
-new_and_default!(
-    [const WIDTH: usize, const DEPTH: usize, C: Counter + AtomicInteger, H: NativeScheme]
-    AtomicCountMin<WIDTH, DEPTH, C, H>
-);
+constructors! {
+    inline[
+        const WIDTH: usize, const DEPTH: usize, C: Counter + AtomicInteger, H: NativeScheme + ConstScheme
+    ] AtomicCountMin<WIDTH, DEPTH, C, H>;
+
+    /// An empty sketch in `counters`, which it clears and divides into `depth` rows.
+    ///
+    /// # Errors
+    /// Unless that gives 1 to 32 equal rows of 1 to 2^28 counters.
+    borrowed['a, C: Counter + AtomicInteger] BorrowedAtomicCountMin<'a, C>, new(counters: &'a mut [AtomicCell<C>], depth: usize);
+
+    /// An empty sketch of `depth` rows of `width` counters.
+    ///
+    /// # Errors
+    /// Unless `width` is from 1 to 2^28, `depth` is from 1 to 32, and there is memory for them.
+    heap[C: Counter + AtomicInteger] HeapAtomicCountMin<C>, new(width: usize, depth: usize);
+}
 
 impl<const WIDTH: usize, const DEPTH: usize, C: Counter + AtomicInteger, H: NativeScheme>
     AtomicCountMin<WIDTH, DEPTH, C, H>
@@ -234,33 +248,12 @@ impl<const WIDTH: usize, const DEPTH: usize, C: Counter + AtomicInteger, H: Nati
     snapshot!(CountMin<WIDTH, DEPTH, C, H>, with_scheme(scheme));
 }
 
-impl<'a, C: Counter + AtomicInteger> BorrowedAtomicCountMin<'a, C> {
-    /// An empty sketch in `counters`, which it clears and divides into `depth` rows.
-    ///
-    /// # Errors
-    /// Unless that gives 1 to 32 equal rows of 1 to 2^28 counters.
-    pub fn new(counters: &'a mut [AtomicCell<C>], depth: usize) -> Result<Self> {
-        Self::with_scheme(counters, depth, Standard)
-    }
-}
-
 impl<'a, C: Counter + AtomicInteger, H: NativeScheme> BorrowedAtomicCountMin<'a, C, H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(counters: &'a mut [AtomicCell<C>], depth: usize, scheme: H) -> Result<Self> {
         let grid = Layout::dividing(counters.len(), depth)?.grid(&*counters);
         sweep::clear(grid.cells);
         Ok(Self { grid, scheme })
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl<C: Counter + AtomicInteger> HeapAtomicCountMin<C> {
-    /// An empty sketch of `depth` rows of `width` counters.
-    ///
-    /// # Errors
-    /// Unless `width` is from 1 to 2^28, `depth` is from 1 to 32, and there is memory for them.
-    pub fn new(width: usize, depth: usize) -> Result<Self> {
-        Self::with_scheme(width, depth, Standard)
     }
 }
 

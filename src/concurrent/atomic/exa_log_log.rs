@@ -5,9 +5,10 @@ use alloc::boxed::Box;
 use core::fmt;
 
 use super::cell::{Atomic, AtomicCell};
-use super::methods::{exchanges, new_and_default, snapshot};
+use super::methods::{exchanges, snapshot};
 use super::{batch, sweep};
 use crate::base::error::{Result, ensure_same};
+use crate::base::forms::constructors;
 use crate::exa_log_log::construct::{assert_inline_size, check_size};
 use crate::exa_log_log::estimate::Tally;
 use crate::exa_log_log::register::{index, union, updated};
@@ -108,7 +109,7 @@ impl<S: Storage<Cell: Atomic<Value = u32>>, H: NativeScheme> AtomicExaLogLogIn<S
         check scheme and |self, plain|
             ensure_same("registers", self.registers.cells().len(), plain.registers().len()),
         combine registers by union,
-        empty through &
+        drain through &
     }
 }
 
@@ -120,7 +121,21 @@ impl<S: Storage, H> fmt::Debug for AtomicExaLogLogIn<S, H> {
     }
 }
 
-new_and_default!([const REGISTERS: usize, H: NativeScheme] AtomicExaLogLog<REGISTERS, H>);
+constructors! {
+    inline[const REGISTERS: usize, H: NativeScheme + ConstScheme] AtomicExaLogLog<REGISTERS, H>;
+
+    /// An empty sketch in `registers`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is a power of two from 4 to 262,144.
+    borrowed['a] BorrowedAtomicExaLogLog<'a>, new(registers: &'a mut [AtomicCell<u32>]);
+
+    /// An empty sketch with this many registers.
+    ///
+    /// # Errors
+    /// Unless `registers` is a power of two from 4 to 262,144, and there is memory for them.
+    heap[] HeapAtomicExaLogLog, new(registers: usize);
+}
 
 impl<const REGISTERS: usize, H: NativeScheme> AtomicExaLogLog<REGISTERS, H> {
     /// An empty sketch that hashes with `scheme`.
@@ -133,33 +148,12 @@ impl<const REGISTERS: usize, H: NativeScheme> AtomicExaLogLog<REGISTERS, H> {
     snapshot!(ExaLogLog<REGISTERS, H>, with_scheme(scheme));
 }
 
-impl<'a> BorrowedAtomicExaLogLog<'a> {
-    /// An empty sketch in `registers`, which it clears.
-    ///
-    /// # Errors
-    /// Unless their number is a power of two from 4 to 262,144.
-    pub fn new(registers: &'a mut [AtomicCell<u32>]) -> Result<Self> {
-        Self::with_scheme(registers, Standard)
-    }
-}
-
 impl<'a, H: NativeScheme> BorrowedAtomicExaLogLog<'a, H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(registers: &'a mut [AtomicCell<u32>], scheme: H) -> Result<Self> {
         check_size(registers.len())?;
         sweep::clear(registers);
         Ok(Self { registers, scheme })
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl HeapAtomicExaLogLog {
-    /// An empty sketch with this many registers.
-    ///
-    /// # Errors
-    /// Unless `registers` is a power of two from 4 to 262,144, and there is memory for them.
-    pub fn new(registers: usize) -> Result<Self> {
-        Self::with_scheme(registers, Standard)
     }
 }
 

@@ -161,7 +161,7 @@ impl<C: Counter, S: Storage<Cell: Atomic<Value = C>>, P: Dimension> AtomicHistog
         into HistogramIn<impl StorageMut<Cell = C>, impl Dimension>,
         check |self, plain| self.layout().ensure_same(plain.layout()),
         combine counters by C::plus,
-        empty through &
+        drain through &
     }
 
     fn counts(&self) -> impl Iterator<Item = u64> {

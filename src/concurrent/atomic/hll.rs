@@ -6,9 +6,10 @@ use core::fmt;
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::cell::{Atomic, AtomicCell};
-use super::methods::{exchanges, new_and_default, snapshot};
+use super::methods::{exchanges, snapshot};
 use super::{batch, sweep};
 use crate::base::error::{Result, ensure_same};
+use crate::base::forms::constructors;
 use crate::base::simd;
 use crate::hash::{ConstScheme, Standard};
 use crate::hll::construct::{assert_inline_size, check_size};
@@ -121,7 +122,7 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, H: RegisterScheme> AtomicHyperLogLogI
         check scheme and |self, plain|
             ensure_same("registers", self.registers.cells().len(), plain.registers().len()),
         combine registers by u8::max,
-        empty through &
+        drain through &
     }
 }
 
@@ -141,7 +142,21 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, H: RegisterScheme> fmt::Debug
     }
 }
 
-new_and_default!([const REGISTERS: usize, H: RegisterScheme] AtomicHyperLogLog<REGISTERS, H>);
+constructors! {
+    inline[const REGISTERS: usize, H: RegisterScheme + ConstScheme] AtomicHyperLogLog<REGISTERS, H>;
+
+    /// An empty sketch in `registers`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is a power of two from 16 to 2,097,152.
+    borrowed['a] BorrowedAtomicHyperLogLog<'a>, new(registers: &'a mut [AtomicCell<u8>]);
+
+    /// An empty sketch with this many registers.
+    ///
+    /// # Errors
+    /// Unless `registers` is a power of two from 16 to 2,097,152, and there is memory for them.
+    heap[] HeapAtomicHyperLogLog, new(registers: usize);
+}
 
 impl<const REGISTERS: usize, H: RegisterScheme> AtomicHyperLogLog<REGISTERS, H> {
     /// An empty sketch that hashes with `scheme`.
@@ -154,33 +169,12 @@ impl<const REGISTERS: usize, H: RegisterScheme> AtomicHyperLogLog<REGISTERS, H> 
     snapshot!(HyperLogLog<REGISTERS, H>, with_scheme(scheme));
 }
 
-impl<'a> BorrowedAtomicHyperLogLog<'a> {
-    /// An empty sketch in `registers`, which it clears.
-    ///
-    /// # Errors
-    /// Unless their number is a power of two from 16 to 2,097,152.
-    pub fn new(registers: &'a mut [AtomicCell<u8>]) -> Result<Self> {
-        Self::with_scheme(registers, Standard)
-    }
-}
-
 impl<'a, H: RegisterScheme> BorrowedAtomicHyperLogLog<'a, H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(registers: &'a mut [AtomicCell<u8>], scheme: H) -> Result<Self> {
         check_size::<H>(registers.len())?;
         sweep::clear(registers);
         Ok(Self { registers, scheme })
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl HeapAtomicHyperLogLog {
-    /// An empty sketch with this many registers.
-    ///
-    /// # Errors
-    /// Unless `registers` is a power of two from 16 to 2,097,152, and there is memory for them.
-    pub fn new(registers: usize) -> Result<Self> {
-        Self::with_scheme(registers, Standard)
     }
 }
 

@@ -5,14 +5,14 @@
 ///
 /// `$check` refuses a plain sketch of another size. `$scheme` and `$cells` name fields of both
 /// forms, and `$combine` merges two of their words. A family whose update has several cells must be
-/// emptied through `&mut`.
+/// drained through `&mut`.
 macro_rules! exchanges {
     (
         from $source:ty,
         into $target:ty,
         check $($scheme:ident and)? |$shared:ident, $plain:ident| $check:expr,
         combine $cells:ident by $combine:expr,
-        empty through &$($exclusive:tt)?
+        drain through &$($exclusive:tt)?
     ) => {
         /// Adds everything that the plain sketch `other` holds.
         ///
@@ -47,7 +47,7 @@ macro_rules! exchanges {
         }
 
         /// [Forgets](crate::atomic#draining-and-clearing) every update.
-        pub fn clear(&$($exclusive)? self) {
+        pub fn clear(&self) {
             sweep::clear(self.$cells.cells());
         }
 
@@ -91,22 +91,4 @@ macro_rules! snapshot {
     };
 }
 
-/// Writes `new` and `Default` for an inline form that has `with_scheme`, whose scheme is `H`.
-macro_rules! new_and_default {
-    ([$($generics:tt)*] $inline:ty) => {
-        impl<$($generics)*> $inline where H: ConstScheme {
-            /// An empty sketch.
-            pub const fn new() -> Self {
-                Self::with_scheme(H::VALUE)
-            }
-        }
-
-        impl<$($generics)*> Default for $inline where H: ConstScheme {
-            fn default() -> Self {
-                Self::new()
-            }
-        }
-    };
-}
-
-pub(super) use {exchanges, new_and_default, snapshot};
+pub(super) use {exchanges, snapshot};

@@ -18,29 +18,21 @@
 //!
 //! # Draining and clearing
 //!
-//! No call takes part of an update and leaves the rest. An update to a HyperLogLog, an ExaLogLog, a
-//! histogram or a bitmap is one cell, so those are drained and cleared while others write. To end
-//! an interval, call `drain_into`: a snapshot and then `clear` would drop what came between them.
-//!
-//! An update to a Count-Min or a Bloom filter has several cells, so their `drain_into`, `clear` and
-//! `halve` take `&mut self`. No update or [`BufferedWriter`] can then be under way:
+//! A drain never splits an update. An update to a HyperLogLog, an ExaLogLog, a histogram or a bitmap
+//! is one cell, so those are drained while others write. An update to a Count-Min or a Bloom filter
+//! has several cells, so their `drain_into` takes `&mut self`, and no update or [`BufferedWriter`]
+//! can be under way:
 //!
 //! ```compile_fail,E0596
 //! static HITS: sketchlet::AtomicCountMin<2048, 4> = sketchlet::AtomicCountMin::new();
 //! HITS.drain_into(&mut sketchlet::CountMin::<2048, 4>::new());
 //! ```
 //!
-//! To drain those while threads write, use `Sharded`. To keep one copy, as deduplication must, put
-//! it in a `RwLock` that writers share:
+//! To drain those while threads write, use [`Sharded`](crate::Sharded).
 //!
-//! ```
-//! use {sketchlet::AtomicBloomFilter, std::sync::RwLock};
-//!
-//! static SEEN: RwLock<AtomicBloomFilter<1200, 7>> = RwLock::new(AtomicBloomFilter::new());
-//!
-//! assert!(SEEN.read().unwrap().insert("order 17"));
-//! SEEN.write().unwrap().clear();
-//! ```
+//! `clear` forgets every update that ended before it began, and keeps every one that begins after
+//! it returns. One that overlaps it may be forgotten. So end an interval with a drain, and not with
+//! a snapshot and then `clear`.
 
 mod batch;
 mod bitmap;

@@ -37,7 +37,7 @@ exercise_shared! {
 }
 
 bare::export! {
-    atomic_count_min batch(shared: &mut BorrowedAtomicCountMin, keys: &[u32], counts: &mut [u32]) =>
+    atomic_count_min batch(shared: &BorrowedAtomicCountMin, keys: &[u32], counts: &mut [u32]) =>
         (shared.add_each(keys, counts), shared.halve(), shared.estimate_each(keys, counts));
     atomic_bloom batch(shared: &BorrowedAtomicBloomFilter, keys: &[u32], flags: &mut [bool]) =>
         (shared.insert_each(keys, flags), shared.contains_each(keys, flags));
