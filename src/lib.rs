@@ -191,3 +191,4 @@ pub use top_k::TopK;
 #[cfg(feature = "alloc")]
 pub use window::HeapWindow;
 pub use window::Window;
+pub use wire::{Decode, DecodeNew, Encode};

@@ -1,18 +1,11 @@
 //! Writing and reading that every foreign format shares.
 
 use crate::base::error::{Error, Result};
-use crate::wire::{Reader, Writer};
-
-/// The length of what `write` writes.
-pub(super) fn measure(write: impl Fn(&mut Writer<'_>)) -> usize {
-    let mut out = Writer::new(&mut []);
-    write(&mut out);
-    out.len()
-}
+use crate::wire::{ReadBytes, Reader, WriteBytes, Writer};
 
 /// Writes at the start of `buffer`, and returns the length. A short buffer is untouched.
 pub(super) fn encode(buffer: &mut [u8], write: impl Fn(&mut Writer<'_>)) -> Result<usize> {
-    let needed = measure(&write);
+    let needed = Writer::measure(&write);
     let room = buffer.get_mut(..needed);
     write(&mut Writer::new(
         room.ok_or(Error::BufferTooSmall { needed })?,
@@ -22,7 +15,7 @@ pub(super) fn encode(buffer: &mut [u8], write: impl Fn(&mut Writer<'_>)) -> Resu
 
 #[cfg(feature = "alloc")]
 pub(super) fn to_vec(write: impl Fn(&mut Writer<'_>)) -> alloc::vec::Vec<u8> {
-    let mut bytes = alloc::vec![0; measure(&write)];
+    let mut bytes = alloc::vec![0; Writer::measure(&write)];
     write(&mut Writer::new(&mut bytes));
     bytes
 }

@@ -7,7 +7,7 @@ use crate::hll::placement::{Placement, index};
 use crate::hll::size::{MAX_REGISTERS, MIN_REGISTERS};
 use crate::hll::{HyperLogLog, HyperLogLogIn};
 use crate::storage::{Storage, StorageMut};
-use crate::wire::{Reader, Writer};
+use crate::wire::{ReadBytes, Reader, WriteBytes, Writer};
 
 const VERSION: u8 = 1;
 pub(super) const FAMILY: u8 = 7;

@@ -5,7 +5,7 @@ use crate::base::error::{Error, Result, ensure};
 use crate::storage::{Storage, StorageMut};
 use crate::t_digest::size::MIN_T_DIGEST_SLOTS;
 use crate::t_digest::{Centroid, Slot, TDigest, TDigestIn};
-use crate::wire::{Reader, Writer};
+use crate::wire::{ReadBytes, Reader, WriteBytes, Writer};
 
 const VERSION: u8 = 1;
 pub(super) const FAMILY: u8 = 20;
@@ -46,7 +46,7 @@ impl<S: Storage<Cell = Slot>> TDigestIn<S> {
 
     /// The length that [`encode_datasketches`](Self::encode_datasketches) would write now.
     pub fn datasketches_len(&self) -> usize {
-        bytes::measure(|out| write(self, out))
+        Writer::measure(|out| write(self, out))
     }
 
     /// DataSketches' form, in a new vector.

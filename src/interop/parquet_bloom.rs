@@ -2,10 +2,11 @@
 
 use super::{Parquet, bytes};
 use crate::base::error::{Error, Result, ensure};
+use crate::block_bloom::layout::blocks_in;
 use crate::block_bloom::size::MAX_BLOCKS;
 use crate::block_bloom::{Block, BlockBloomFilter, BlockBloomFilterIn};
 use crate::storage::{Storage, StorageMut};
-use crate::wire::{self, Reader, Writer};
+use crate::wire::{self, ReadBytes, Reader, WriteBytes, Writer};
 
 // In Thrift's compact protocol, a field starts with its number's step and its type.
 const NEXT_I32: u8 = 0x15;
@@ -116,7 +117,9 @@ impl<S: StorageMut<Cell = Block>> BlockBloomFilterIn<S, Parquet> {
     /// # Errors
     /// Unless `bytes` are one whole filter of this size, with its header.
     pub fn decode_parquet_from(&mut self, bytes: &[u8]) -> Result<()> {
-        self.load_bitset(open(bytes)?)
+        let bitset = open(bytes)?;
+        blocks_in(bitset)?;
+        wire::copy_into(self.as_bytes_mut(), bitset)
     }
 }
 
@@ -142,7 +145,8 @@ impl crate::block_bloom::HeapBlockBloomFilter<Parquet> {
     /// # Errors
     /// Unless `bytes` are one whole filter, with its header.
     pub fn decode_parquet(bytes: &[u8]) -> Result<Self> {
-        Self::from_bitset(open(bytes)?, Parquet)
+        let mut filter = Self::with_scheme(blocks_in(open(bytes)?)?, Parquet)?;
+        filter.decode_parquet_from(bytes).map(|()| filter)
     }
 }
 

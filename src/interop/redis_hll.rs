@@ -6,7 +6,7 @@ use crate::base::error::{Error, Result, ensure};
 use crate::hll::placement::Placement;
 use crate::hll::{HyperLogLog, HyperLogLogIn};
 use crate::storage::{Storage, StorageMut};
-use crate::wire::{Reader, Writer};
+use crate::wire::{ReadBytes, Reader, WriteBytes, Writer};
 
 pub(super) const MAGIC: [u8; 4] = *b"HYLL";
 const DENSE: u8 = 0;
@@ -38,7 +38,7 @@ impl<S: Storage<Cell = u8>> HyperLogLogIn<S, Redis> {
 
     /// The length that [`encode_redis`](Self::encode_redis) would write now.
     pub fn redis_len(&self) -> usize {
-        bytes::measure(writer(self.registers()))
+        Writer::measure(writer(self.registers()))
     }
 
     /// Redis's string, in a new vector.
@@ -89,7 +89,7 @@ impl crate::hll::HeapHyperLogLog<Redis> {
 /// Chooses the form, and returns what writes it.
 fn writer(ranks: &[u8]) -> impl Fn(&mut Writer<'_>) {
     let sparse = ranks.iter().all(|&rank| rank <= MAX_SPARSE_RANK)
-        && HEADER_LEN + bytes::measure(|out| write_runs(ranks, out)) <= MAX_SPARSE_LEN;
+        && HEADER_LEN + Writer::measure(|out| write_runs(ranks, out)) <= MAX_SPARSE_LEN;
     move |out| {
         out.bytes(&MAGIC);
         out.byte(if sparse { SPARSE } else { DENSE });

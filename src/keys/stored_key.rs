@@ -8,7 +8,7 @@ use heapless::LenType;
 use crate::base::error::{Error, Result, ensure};
 use crate::hash::{Digest, NativeScheme};
 use crate::keys::key::Key;
-use crate::wire::{Reader, Writer, varint_len};
+use crate::wire::{Sink, Source, varint_len};
 
 /// A key that a sketch stores whole. Sealed.
 ///
@@ -42,21 +42,15 @@ pub trait Slot: Sized {
     /// Whether comparing two keys costs less than a mispredicted branch.
     const IS_SMALL: bool;
 
+    fn as_key(&self) -> Self::Ref<'_>;
     fn hash_key<H: NativeScheme>(key: Self::Ref<'_>, scheme: &H) -> Digest<H>;
     fn fits(key: Self::Ref<'_>) -> bool;
     fn holds(&self, key: Self::Ref<'_>) -> bool;
     /// Becomes `key`, which fits.
     fn assign(&mut self, key: Self::Ref<'_>);
-    fn write_key(&self, out: &mut Writer<'_>);
-    /// Reads a key, which may not fit.
-    fn read_key<'a>(body: &mut Reader<'a>) -> Result<Self::Ref<'a>>;
-}
-
-/// Reads a key, and checks that it fits in `K`.
-pub(crate) fn read_fitting<'a, K: Slot>(body: &mut Reader<'a>) -> Result<K::Ref<'a>> {
-    let key = K::read_key(body)?;
-    ensure(K::fits(key), Error::KeyTooLong)?;
-    Ok(key)
+    fn write_key(&self, out: &mut impl Sink);
+    /// Becomes the next key, or some other value if that does not fit.
+    fn read_key(&mut self, body: &mut impl Source) -> Result<()>;
 }
 
 const UNSIGNED: u64 = 1;
@@ -75,6 +69,11 @@ macro_rules! by_value {
         type Ref<'a> = Self;
 
         const IS_SMALL: bool = size_of::<Self>() <= 16;
+
+        #[inline]
+        fn as_key(&self) -> Self {
+            *self
+        }
 
         #[inline(always)]
         fn hash_key<H: NativeScheme>(key: Self, scheme: &H) -> Digest<H> {
@@ -107,13 +106,14 @@ macro_rules! integer_slots {
             const MAX_ENCODED_LEN: usize = Self::BITS.div_ceil(7) as usize;
 
             #[inline]
-            fn write_key(&self, out: &mut Writer<'_>) {
+            fn write_key(&self, out: &mut impl Sink) {
                 out.varint($to_wire((*self).into()));
             }
 
             #[inline]
-            fn read_key(body: &mut Reader<'_>) -> Result<Self> {
-                Self::try_from($from_wire(body.varint()?)).map_err(|_| Error::KeyTooLong)
+            fn read_key(&mut self, body: &mut impl Source) -> Result<()> {
+                *self = Self::try_from($from_wire(body.varint()?)).map_err(|_| Error::KeyTooLong)?;
+                Ok(())
             }
         }
     )*};
@@ -130,13 +130,14 @@ macro_rules! address_slots {
             const MAX_ENCODED_LEN: usize = sized_len($octets);
 
             #[inline]
-            fn write_key(&self, out: &mut Writer<'_>) {
+            fn write_key(&self, out: &mut impl Sink) {
                 self.octets().write_key(out);
             }
 
             #[inline]
-            fn read_key(body: &mut Reader<'_>) -> Result<Self> {
-                <[u8; $octets]>::read_key(body).map(Self::from)
+            fn read_key(&mut self, body: &mut impl Source) -> Result<()> {
+                let mut octets = [0; $octets];
+                octets.read_key(body).map(|()| *self = octets.into())
             }
         }
     )*};
@@ -150,7 +151,7 @@ impl Slot for IpAddr {
     const MAX_ENCODED_LEN: usize = Ipv6Addr::MAX_ENCODED_LEN;
 
     #[inline]
-    fn write_key(&self, out: &mut Writer<'_>) {
+    fn write_key(&self, out: &mut impl Sink) {
         match self {
             Self::V4(address) => address.write_key(out),
             Self::V6(address) => address.write_key(out),
@@ -158,11 +159,13 @@ impl Slot for IpAddr {
     }
 
     #[inline]
-    fn read_key(body: &mut Reader<'_>) -> Result<Self> {
-        match body.clone().size()? {
-            4 => Ipv4Addr::read_key(body).map(Self::V4),
-            _ => Ipv6Addr::read_key(body).map(Self::V6),
-        }
+    fn read_key(&mut self, body: &mut impl Source) -> Result<()> {
+        *self = match body.length()? {
+            4 => body.array::<4>()?.into(),
+            16 => body.array::<16>()?.into(),
+            _ => return Err(Error::KeyTypeMismatch),
+        };
+        Ok(())
     }
 }
 
@@ -172,17 +175,18 @@ impl<const N: usize> Slot for [u8; N] {
     const KIND: u64 = BYTES;
     const MAX_ENCODED_LEN: usize = sized_len(N);
 
-    fn write_key(&self, out: &mut Writer<'_>) {
+    fn write_key(&self, out: &mut impl Sink) {
         out.sized_bytes(self);
     }
 
-    fn read_key(body: &mut Reader<'_>) -> Result<Self> {
-        Self::try_from(body.sized_bytes()?).map_err(|_| Error::KeyTypeMismatch)
+    fn read_key(&mut self, body: &mut impl Source) -> Result<()> {
+        ensure(body.length()? == N, Error::KeyTypeMismatch)?;
+        body.fill(self)
     }
 }
 
 macro_rules! slice_slots {
-    ($([$($generics:tt)*] $owner:ty, $slice:ty, $capacity:expr, $append:ident, $parse:expr;)*) => {$(
+    ($([$($generics:tt)*] $owner:ty, $slice:ty, $capacity:expr, $append:ident, $unwrap:expr, $wrap:expr;)*) => {$(
         impl<$($generics)*> Slot for $owner {
             type Ref<'a> = &'a $slice;
 
@@ -190,6 +194,11 @@ macro_rules! slice_slots {
             const KIND: u64 = BYTES;
             const MAX_ENCODED_LEN: usize = varint_len($capacity as u64).saturating_add($capacity);
             const IS_SMALL: bool = false;
+
+            #[inline]
+            fn as_key(&self) -> &$slice {
+                self
+            }
 
             #[inline(always)]
             fn hash_key<H: NativeScheme>(key: &$slice, scheme: &H) -> Digest<H> {
@@ -214,30 +223,34 @@ macro_rules! slice_slots {
             }
 
             #[inline]
-            fn write_key(&self, out: &mut Writer<'_>) {
+            fn write_key(&self, out: &mut impl Sink) {
                 out.sized_bytes(self[..].as_ref());
             }
 
             #[inline]
-            fn read_key<'a>(body: &mut Reader<'a>) -> Result<&'a $slice> {
-                body.sized_bytes().and_then($parse)
+            fn read_key(&mut self, body: &mut impl Source) -> Result<()> {
+                let len = body.length()?;
+                $capacity.checked_sub(len).ok_or(Error::KeyTooLong)?;
+                let mut bytes = $unwrap(core::mem::take(self));
+                bytes.clear();
+                body.pieces(len, |piece| {
+                    let _fits = bytes.extend_from_slice(piece);
+                    Ok(())
+                })?;
+                *self = $wrap(bytes).map_err(|_| Error::KeyTypeMismatch)?;
+                Ok(())
             }
         }
     )*};
 }
 slice_slots! {
-    [const N: usize, L: LenType] heapless::Vec<u8, N, L>, [u8], N, extend_from_slice, Ok;
-    [const N: usize, L: LenType] heapless::String<N, L>, str, N, push_str, text;
+    [const N: usize, L: LenType] heapless::Vec<u8, N, L>, [u8], N, extend_from_slice, Self::from, Ok::<_, ()>;
+    [const N: usize, L: LenType] heapless::String<N, L>, str, N, push_str, Self::into_bytes, Self::from_utf8;
 }
 #[cfg(feature = "alloc")]
 slice_slots! {
-    [] alloc::vec::Vec<u8>, [u8], usize::MAX, extend_from_slice, Ok;
-    [] alloc::string::String, str, usize::MAX, push_str, text;
-}
-
-#[inline]
-fn text(bytes: &[u8]) -> Result<&str> {
-    str::from_utf8(bytes).map_err(|_| Error::KeyTypeMismatch)
+    [] alloc::vec::Vec<u8>, [u8], usize::MAX, extend_from_slice, Self::from, Ok::<_, ()>;
+    [] alloc::string::String, str, usize::MAX, push_str, Self::into_bytes, Self::from_utf8;
 }
 
 /// Equality, without the call to `memcmp` for the commonest lengths.
@@ -268,6 +281,10 @@ macro_rules! tuple_slots {
             const MAX_ENCODED_LEN: usize = 0usize $(.saturating_add($part::MAX_ENCODED_LEN))*;
             const IS_SMALL: bool = false;
 
+            fn as_key(&self) -> Self::Ref<'_> {
+                ($(self.$index.as_key(),)*)
+            }
+
             #[inline(always)]
             fn hash_key<H: NativeScheme>(key: Self::Ref<'_>, scheme: &H) -> Digest<H> {
                 ($($part::hash_key(key.$index, scheme),)*).digest(scheme)
@@ -287,12 +304,13 @@ macro_rules! tuple_slots {
                 $(self.$index.assign(key.$index);)*
             }
 
-            fn write_key(&self, out: &mut Writer<'_>) {
+            fn write_key(&self, out: &mut impl Sink) {
                 $(self.$index.write_key(out);)*
             }
 
-            fn read_key<'a>(body: &mut Reader<'a>) -> Result<Self::Ref<'a>> {
-                Ok(($($part::read_key(body)?,)*))
+            fn read_key(&mut self, body: &mut impl Source) -> Result<()> {
+                $(self.$index.read_key(body)?;)*
+                Ok(())
             }
         }
     )*};

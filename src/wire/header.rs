@@ -1,8 +1,10 @@
 //! The bytes before a sketch's body.
 
-use super::{CHECKSUM_LEN, Identity, MAGIC, Reader, VERSION, Writer, checksum};
+use super::{FIXED_HEADER_LEN, MAGIC, ReadBytes, Reader, VERSION, WriteBytes};
 use crate::base::error::{Error, Result, ensure};
-use crate::hash::SchemeKind;
+use crate::hash::{Scheme, SchemeKind};
+
+type FixedHeader = [u8; FIXED_HEADER_LEN];
 
 /// The kind of sketch that some bytes hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,6 +72,59 @@ impl Family {
     }
 }
 
+/// What two sketches must share, besides their size, to be read as one another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Identity {
+    family: Family,
+    scheme: SchemeKind,
+    seed_check: u32,
+}
+
+impl Identity {
+    #[inline]
+    pub(crate) fn new<H: Scheme>(family: Family, scheme: &H) -> Self {
+        Self {
+            family,
+            scheme: H::KIND,
+            seed_check: scheme.seed_check(),
+        }
+    }
+
+    /// For a sketch whose secret is in its body.
+    #[cfg(any(target_has_atomic = "64", feature = "portable-atomic"))]
+    pub(crate) const fn with_own_secret(family: Family) -> Self {
+        Self {
+            scheme: SchemeKind::OwnSecret,
+            ..Self::unhashed(family)
+        }
+    }
+
+    /// For a family that hashes nothing.
+    #[inline]
+    pub(crate) const fn unhashed(family: Family) -> Self {
+        Self {
+            family,
+            scheme: SchemeKind::Unhashed,
+            seed_check: 0,
+        }
+    }
+
+    pub(super) fn ensure_same(self, found: Self) -> Result<()> {
+        ensure(found.family == self.family, Error::FamilyMismatch)?;
+        ensure(found.scheme == self.scheme, Error::SchemeMismatch)?;
+        ensure(found.seed_check == self.seed_check, Error::SeedMismatch)
+    }
+
+    /// Ask only once the checksum has passed, as damage is likelier than an unknown code.
+    pub(super) fn of([_, _, family, scheme, seed_check @ ..]: FixedHeader) -> Result<Self> {
+        Ok(Self {
+            family: Family::from_code(family).ok_or(Error::Malformed("unknown family"))?,
+            scheme: SchemeKind::from_code(scheme).ok_or(Error::Malformed("unknown scheme"))?,
+            seed_check: u32::from_le_bytes(seed_check),
+        })
+    }
+}
+
 /// What an encoded sketch says of itself.
 ///
 /// ```
@@ -88,7 +143,7 @@ impl Family {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
-    pub(super) identity: Identity,
+    identity: Identity,
     encoded_len: usize,
 }
 
@@ -99,15 +154,17 @@ impl Header {
     /// # Errors
     /// If `bytes` do not start with a whole, intact sketch that this release knows.
     pub fn read(bytes: &[u8]) -> Result<Self> {
-        let (mut header, body) = read(bytes)?;
-        if header.family() == Family::Window {
-            let mut rest = Reader::new(bytes.get(header.encoded_len..).unwrap_or_default());
+        let mut input = Reader::new(bytes);
+        let (identity, body) = input.open()?;
+        if identity.family == Family::Window {
             for _ in 0..panes_after(body)? {
-                next_envelope(&mut rest)?;
+                input.open()?;
             }
-            header.encoded_len = bytes.len() - rest.remaining();
         }
-        Ok(header)
+        Ok(Self {
+            identity,
+            encoded_len: bytes.len() - input.remaining(),
+        })
     }
 
     /// The kind of sketch.
@@ -126,48 +183,27 @@ impl Header {
     }
 }
 
-pub(super) fn write(identity: Identity, body_len: usize, out: &mut Writer<'_>) {
+pub(super) fn write(identity: Identity, body_len: usize, out: &mut impl WriteBytes) {
     out.bytes(&[MAGIC, VERSION, identity.family as u8, identity.scheme as u8]);
     out.bytes(&identity.seed_check.to_le_bytes());
     out.size(body_len);
 }
 
-/// Takes one intact envelope off the front.
-pub(crate) fn next_envelope<'a>(input: &mut Reader<'a>) -> Result<&'a [u8]> {
-    let rest = input.clone().bytes(input.remaining())?;
-    input.bytes(read(rest)?.0.encoded_len)
+/// Returns the header's fixed part, and the length of the body.
+pub(super) fn read(input: &mut impl ReadBytes) -> Result<(FixedHeader, usize)> {
+    ensure(input.byte()? == MAGIC, Error::NotASketch)?;
+    let [version, family, scheme] = input.array()?;
+    ensure(version == VERSION, Error::UnsupportedVersion(version))?;
+    let [a, b, c, d] = input.array()?;
+    Ok(([MAGIC, version, family, scheme, a, b, c, d], input.size()?))
 }
 
 /// The envelopes that follow a window's record: its panes, and the spare if that holds events.
-fn panes_after(record: &[u8]) -> Result<u64> {
-    let mut fields = Reader::new(record);
+fn panes_after(mut fields: Reader<'_>) -> Result<u64> {
     let panes = fields.varint()?;
     for _ in 0..5 {
         fields.varint()?;
     }
     let spare = fields.remaining() > 0 && fields.varint()? == panes;
     Ok(panes.saturating_add(spare.into()))
-}
-
-/// Returns the header and the body of one envelope.
-pub(super) fn read(bytes: &[u8]) -> Result<(Header, &[u8])> {
-    let mut input = Reader::new(bytes);
-    ensure(input.byte()? == MAGIC, Error::NotASketch)?;
-    let [version, family, scheme] = input.array()?;
-    ensure(version == VERSION, Error::UnsupportedVersion(version))?;
-    let seed_check = u32::from_le_bytes(input.array()?);
-    let body = input.sized_bytes()?;
-    let content_len = bytes.len() - input.remaining();
-    let stored = u32::from_le_bytes(input.array()?);
-    let intact = bytes.get(..content_len).map(checksum) == Some(stored);
-    ensure(intact, Error::ChecksumMismatch)?;
-    let header = Header {
-        identity: Identity {
-            family: Family::from_code(family).ok_or(Error::Malformed("unknown family"))?,
-            scheme: SchemeKind::from_code(scheme).ok_or(Error::Malformed("unknown scheme"))?,
-            seed_check,
-        },
-        encoded_len: content_len + CHECKSUM_LEN,
-    };
-    Ok((header, body))
 }

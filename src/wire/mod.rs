@@ -1,19 +1,27 @@
-//! The envelope around every encoded sketch.
+//! The checked format of every sketch, and the traits that write and read it.
 //!
-//! Each family has its own `encode` and `decode`. [`Header`] serves a program that is handed bytes
-//! without knowing what they hold, or several sketches in a row. `docs/format.md` has the layout.
+//! A type writes and reads its body only; [`Encode`] and [`Decode`] add the rest. [`Header`] serves
+//! a program that is handed bytes without knowing what they hold, or several sketches in a row.
+//! `docs/format.md` has the layout.
 
+mod decode;
+mod encode;
 mod header;
+mod methods;
 mod reader;
 mod writer;
 
-pub(crate) use header::next_envelope;
+pub use decode::{Decode, DecodeNew};
+pub use encode::Encode;
+pub(crate) use header::Identity;
 pub use header::{Family, Header};
-pub(crate) use reader::Reader;
-pub(crate) use writer::Writer;
+pub(crate) use methods::{decode, heap_methods, inline_items, methods};
+pub use reader::Source;
+pub(crate) use reader::{ReadBytes, Reader};
+pub use writer::Sink;
+pub(crate) use writer::{WriteBytes, Writer};
 
-use crate::base::error::{Error, Result, ensure, ensure_same};
-use crate::hash::{Scheme, SchemeKind};
+use crate::base::error::{Result, ensure_same};
 
 const MAGIC: u8 = 0xc5;
 const VERSION: u8 = 1;
@@ -40,103 +48,14 @@ pub(crate) const fn framed_len(body_len: usize) -> usize {
     body_len.saturating_add(FIXED_HEADER_LEN + varint_len(body_len as u64) + CHECKSUM_LEN)
 }
 
+// The fast tables take 16 KiB, twice what a firmware spends on all its sketches' code.
+type Lookup = crc::Table<{ if cfg!(target_os = "none") { 0 } else { 16 } }>;
+
 /// The CRC-32 of zlib and Ethernet.
-fn checksum(bytes: &[u8]) -> u32 {
-    // The fast tables take 16 KiB, twice what a firmware spends on all its sketches' code.
-    type Lookup = crc::Table<{ if cfg!(target_os = "none") { 0 } else { 16 } }>;
-    static CRC: crc::Crc<u32, Lookup> = crc::Crc::<u32, Lookup>::new(&crc::CRC_32_ISO_HDLC);
-    CRC.checksum(bytes)
-}
+static CRC: crc::Crc<u32, Lookup> = crc::Crc::<u32, Lookup>::new(&crc::CRC_32_ISO_HDLC);
 
-/// What two sketches must share, besides their size, to be read as one another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Identity {
-    family: Family,
-    scheme: SchemeKind,
-    seed_check: u32,
-}
-
-impl Identity {
-    #[inline]
-    pub(crate) fn new<H: Scheme>(family: Family, scheme: &H) -> Self {
-        Self {
-            family,
-            scheme: H::KIND,
-            seed_check: scheme.seed_check(),
-        }
-    }
-
-    /// For a sketch whose secret is in its body.
-    #[cfg(any(target_has_atomic = "64", feature = "portable-atomic"))]
-    pub(crate) const fn with_own_secret(family: Family) -> Self {
-        Self {
-            scheme: SchemeKind::OwnSecret,
-            ..Self::unhashed(family)
-        }
-    }
-
-    /// For a family that hashes nothing.
-    #[inline]
-    pub(crate) const fn unhashed(family: Family) -> Self {
-        Self {
-            family,
-            scheme: SchemeKind::Unhashed,
-            seed_check: 0,
-        }
-    }
-}
-
-/// A sketch that can be written. Each family's public `encode`, `encoded_len` and `to_bytes` call
-/// the functions of those names below.
-pub(crate) trait Encode {
-    fn identity(&self) -> Identity;
-
-    /// Writes the shape and the cells. It runs twice, first to measure, and must write the same.
-    fn write_body(&self, out: &mut Writer<'_>);
-}
-
-fn body_len(sketch: &impl Encode) -> usize {
-    let mut measure = Writer::new(&mut []);
-    sketch.write_body(&mut measure);
-    measure.len()
-}
-
-pub(crate) fn encoded_len(sketch: &impl Encode) -> usize {
-    framed_len(body_len(sketch))
-}
-
-/// Writes `sketch` at the start of `buffer`, and returns the length. A short buffer is untouched.
-pub(crate) fn encode(sketch: &impl Encode, buffer: &mut [u8]) -> Result<usize> {
-    let body_len = body_len(sketch);
-    let needed = framed_len(body_len);
-    let (content, trailer) = buffer
-        .get_mut(..needed)
-        .and_then(<[u8]>::split_last_chunk_mut::<CHECKSUM_LEN>)
-        .ok_or(Error::BufferTooSmall { needed })?;
-    let mut out = Writer::new(content);
-    header::write(sketch.identity(), body_len, &mut out);
-    sketch.write_body(&mut out);
-    *trailer = checksum(content).to_le_bytes();
-    Ok(needed)
-}
-
-#[cfg(feature = "alloc")]
-pub(crate) fn to_bytes(sketch: &impl Encode) -> alloc::vec::Vec<u8> {
-    let mut bytes = alloc::vec![0; encoded_len(sketch)];
-    let written = encode(sketch, &mut bytes);
-    debug_assert_eq!(written, Ok(bytes.len()));
-    bytes
-}
-
-/// Checks that `bytes` are exactly one intact sketch of this identity, and returns its body.
-pub(crate) fn open(bytes: &[u8], expected: Identity) -> Result<Reader<'_>> {
-    let (header, body) = header::read(bytes)?;
-    let found = header.identity;
-    ensure(header.encoded_len() == bytes.len(), Error::TrailingBytes)?;
-    ensure(found.family == expected.family, Error::FamilyMismatch)?;
-    ensure(found.scheme == expected.scheme, Error::SchemeMismatch)?;
-    ensure(found.seed_check == expected.seed_check, Error::SeedMismatch)?;
-    Ok(Reader::new(body))
+fn checksum(bytes: &[u8]) -> [u8; CHECKSUM_LEN] {
+    CRC.checksum(bytes).to_le_bytes()
 }
 
 /// Stores decoded cells that are plain bytes, if they are as many as the target's.

@@ -1,53 +1,87 @@
-//! Reads from bytes that are not trusted.
+//! The fields of a body that is not trusted, and the reader that takes them from a slice.
 
+use super::{Decode, Identity, checksum, header};
 use crate::base::counter::Counter;
 use crate::base::error::{Error, Result, ensure};
 
-/// Takes values off the front of some bytes. Clone it to check a body before a second pass stores it.
-#[derive(Clone, Debug)]
-pub struct Reader<'a> {
-    rest: &'a [u8],
+/// Where [`Decode::read_body`] reads. Sealed.
+pub trait Source: ReadBytes {
+    /// Reads a whole encoding into `sketch`.
+    ///
+    /// # Errors
+    /// Unless the next field is an intact encoding that suits `sketch`.
+    fn sketch(&mut self, sketch: &mut impl Decode) -> Result<()> {
+        sketch.read_whole(self)
+    }
 }
 
-impl<'a> Reader<'a> {
+impl<R: ReadBytes> Source for R {}
+
+/// What the families need from a [`Source`]. Unnameable outside the crate, which seals it.
+pub trait ReadBytes: Sized {
+    type Body<'b>: ReadBytes;
+
+    /// The bytes that the body claims to have left.
+    fn remaining(&self) -> usize;
+
+    /// `false` in a trial, which makes every check and must change nothing.
+    fn stores(&self) -> bool;
+
+    fn byte(&mut self) -> Result<u8>;
+
+    fn fill(&mut self, target: &mut [u8]) -> Result<()>;
+
+    /// Hands the next `len` bytes to `each`, in as many pieces as they come in.
+    fn pieces(&mut self, len: usize, each: impl FnMut(&[u8]) -> Result<()>) -> Result<()>;
+
+    /// Checks an envelope of this identity, all of whose body `read` has to take.
+    fn envelope<T>(
+        &mut self,
+        expected: Identity,
+        read: impl FnOnce(&mut Self::Body<'_>) -> Result<T>,
+    ) -> Result<T>;
+
+    /// At least the next `len` bytes, or all that are left, without taking them.
+    #[cfg(feature = "alloc")]
+    fn ahead(&mut self, len: usize) -> Result<Reader<'_>>;
+
+    /// Call it before allocating `cells` of `T`, whose encoding takes at least `least_len` bytes.
+    /// A length is only a claim, so a byte has to be at hand for every eight that are allocated.
+    #[cfg(feature = "alloc")]
+    fn afford<T>(&mut self, cells: usize, least_len: usize) -> Result<()> {
+        ensure(least_len <= self.remaining(), Error::Truncated)?;
+        self.ahead(cells.saturating_mul(size_of::<T>()) / 8)
+            .map(drop)
+    }
+
+    /// `cells`, or none of them in a trial.
     #[inline]
-    pub(crate) fn new(bytes: &'a [u8]) -> Self {
-        Self { rest: bytes }
+    fn target<'c, T>(&self, cells: &'c mut [T]) -> &'c mut [T] {
+        if self.stores() { cells } else { &mut [] }
+    }
+
+    /// Reads cells that are plain bytes.
+    #[inline]
+    fn cells(&mut self, cells: &mut [u8]) -> Result<()> {
+        match self.stores() {
+            true => self.fill(cells),
+            false => self.skip(cells.len()),
+        }
     }
 
     #[inline]
-    pub(crate) fn remaining(&self) -> usize {
-        self.rest.len()
+    fn skip(&mut self, len: usize) -> Result<()> {
+        self.pieces(len, |_| Ok(()))
     }
 
     #[inline]
-    pub(crate) fn byte(&mut self) -> Result<u8> {
-        self.rest.split_off_first().copied().ok_or(Error::Truncated)
+    fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
+        let mut array = [0; N];
+        self.fill(&mut array).map(|()| array)
     }
 
     #[inline]
-    pub(crate) fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
-        let (array, rest) = self.rest.split_first_chunk().ok_or(Error::Truncated)?;
-        self.rest = rest;
-        Ok(*array)
-    }
-
-    #[inline]
-    pub(crate) fn bytes(&mut self, len: usize) -> Result<&'a [u8]> {
-        let (bytes, rest) = self.rest.split_at_checked(len).ok_or(Error::Truncated)?;
-        self.rest = rest;
-        Ok(bytes)
-    }
-
-    /// Bytes after their length.
-    #[inline]
-    pub(crate) fn sized_bytes(&mut self) -> Result<&'a [u8]> {
-        let len = self.size()?;
-        self.bytes(len)
-    }
-
-    #[inline]
-    pub(crate) fn varint(&mut self) -> Result<u64> {
+    fn varint(&mut self) -> Result<u64> {
         let mut value = 0;
         let mut shift = 0;
         loop {
@@ -64,38 +98,159 @@ impl<'a> Reader<'a> {
     /// A length or an index. Check it against [`remaining`](Self::remaining) or a stated limit
     /// before it sizes an allocation or a loop.
     #[inline]
-    pub(crate) fn size(&mut self) -> Result<usize> {
+    fn size(&mut self) -> Result<usize> {
         usize::try_from(self.varint()?).map_err(|_| Error::Overflow)
     }
 
     /// A count. A saturated one stays saturated in a wider type; one too large for `C` is refused.
     #[inline]
-    pub(crate) fn counter<C: Counter>(&mut self) -> Result<C> {
+    fn counter<C: Counter>(&mut self) -> Result<C> {
         match self.varint()?.checked_sub(1) {
             None => Ok(C::MAX),
             Some(count) => C::try_from(count).map_err(|_| Error::Overflow),
         }
     }
 
-    /// Checks that only `len` zeros are left.
+    /// The length of some bytes that follow.
     #[inline]
-    pub(crate) fn finish_padded(mut self, len: usize) -> Result<()> {
-        let zeros = self.bytes(len)?.iter().all(|&byte| byte == 0);
-        ensure(zeros, Error::Malformed("its padding is not zero"))?;
-        self.finish()
+    fn length(&mut self) -> Result<usize> {
+        let len = self.size()?;
+        ensure(len <= self.remaining(), Error::Truncated).map(|()| len)
+    }
+
+    /// Two to the power of a byte, or 0 if that is too large.
+    #[inline]
+    fn power_of_two(&mut self) -> Result<usize> {
+        Ok(1usize.checked_shl(self.byte()?.into()).unwrap_or(0))
+    }
+
+    #[inline]
+    fn padding(&mut self, len: usize) -> Result<()> {
+        let fault = Error::Malformed("its padding is not zero");
+        self.pieces(len, |piece| {
+            ensure(piece.iter().all(|&byte| byte == 0), fault)
+        })
     }
 
     /// Checks that nothing is left.
     #[inline]
-    pub(crate) fn finish(self) -> Result<()> {
-        ensure(self.rest.is_empty(), Error::TrailingBytes)
+    fn finish(&self) -> Result<()> {
+        ensure(self.remaining() == 0, Error::TrailingBytes)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Pass {
+    /// Checks and stores, for a target that a refusal drops.
+    Only,
+    Trial,
+    /// Stores what has passed a trial, and so skips the checksums.
+    Repeat,
+}
+
+/// Takes values off the front of some bytes.
+#[derive(Clone, Debug)]
+pub struct Reader<'a> {
+    pub(super) rest: &'a [u8],
+    pub(super) pass: Pass,
+}
+
+impl<'a> Reader<'a> {
+    #[inline]
+    pub(crate) fn new(rest: &'a [u8]) -> Self {
+        let pass = Pass::Only;
+        Self { rest, pass }
+    }
+
+    /// What `read` makes of `bytes`, all of which it has to take.
+    #[inline]
+    pub(crate) fn read_all<T>(
+        bytes: &'a [u8],
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let mut input = Self::new(bytes);
+        let value = read(&mut input)?;
+        input.finish().map(|()| value)
+    }
+
+    #[inline]
+    pub(crate) fn bytes(&mut self, len: usize) -> Result<&'a [u8]> {
+        let (bytes, rest) = self.rest.split_at_checked(len).ok_or(Error::Truncated)?;
+        self.rest = rest;
+        Ok(bytes)
+    }
+
+    /// Takes one intact envelope, and returns its identity and its body.
+    pub(super) fn open(&mut self) -> Result<(Identity, Self)> {
+        let (whole, pass) = (self.rest, self.pass);
+        let (fixed, len) = header::read(self)?;
+        let rest = self.bytes(len)?;
+        let content = whole.get(..whole.len() - self.remaining());
+        let stored = self.array()?;
+        let intact = pass == Pass::Repeat || content.map(checksum) == Some(stored);
+        ensure(intact, Error::ChecksumMismatch)?;
+        Ok((Identity::of(fixed)?, Self { rest, pass }))
+    }
+
+    /// Takes one intact envelope, and returns all of it.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn next_envelope(&mut self) -> Result<&'a [u8]> {
+        let whole = self.rest;
+        self.open()?;
+        Self::new(whole).bytes(whole.len() - self.remaining())
+    }
+}
+
+impl ReadBytes for Reader<'_> {
+    type Body<'b> = Reader<'b>;
+
+    #[inline]
+    fn remaining(&self) -> usize {
+        self.rest.len()
+    }
+
+    #[inline]
+    fn stores(&self) -> bool {
+        self.pass != Pass::Trial
+    }
+
+    #[inline]
+    fn byte(&mut self) -> Result<u8> {
+        self.rest.split_off_first().copied().ok_or(Error::Truncated)
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, target: &mut [u8]) -> Result<()> {
+        super::copy_into(target, self.bytes(target.len())?)
+    }
+
+    #[inline]
+    fn pieces(&mut self, len: usize, each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        self.bytes(len).and_then(each)
+    }
+
+    #[inline]
+    fn envelope<T>(
+        &mut self,
+        expected: Identity,
+        read: impl FnOnce(&mut Self::Body<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let (found, mut body) = self.open()?;
+        expected.ensure_same(found)?;
+        let value = read(&mut body)?;
+        body.finish().map(|()| value)
+    }
+
+    #[cfg(feature = "alloc")]
+    fn ahead(&mut self, _: usize) -> Result<Reader<'_>> {
+        Ok(self.clone())
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::wire::{MAX_VARINT_LEN, Writer, varint_len};
+    use crate::wire::{MAX_VARINT_LEN, WriteBytes, Writer, varint_len};
 
     #[test]
     fn varints_of_every_length_read_back() {

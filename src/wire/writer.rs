@@ -1,11 +1,71 @@
-//! Writes into a caller's buffer.
+//! The fields of a body, and the writer that puts them in a caller's buffer.
 
+use super::{CHECKSUM_LEN, Encode, checksum, framed_len, header};
 use crate::base::counter::Counter;
 
-/// Appends bytes to a buffer. Those that do not fit are counted and dropped, so a writer over an
-/// empty buffer measures.
+/// Where [`Encode::write_body`] writes. Sealed.
+pub trait Sink: WriteBytes {
+    /// Writes the whole encoding of `sketch`.
+    fn sketch(&mut self, sketch: &(impl Encode + ?Sized)) {
+        self.envelope(sketch, Self::measure(|out| sketch.write_body(out)));
+        sketch.write_sequel(self);
+    }
+}
+
+impl<W: WriteBytes> Sink for W {}
+
+/// What the families need from a [`Sink`]. Unnameable outside the crate, which seals it.
+pub trait WriteBytes: Sized {
+    /// The length of what `write` writes. It is given this same type, so that its code exists once.
+    fn measure(write: impl FnOnce(&mut Self)) -> usize;
+
+    /// The bytes written so far, or `usize::MAX` once a body has not had its measured length.
+    fn len(&self) -> usize;
+
+    fn byte(&mut self, byte: u8);
+
+    fn bytes(&mut self, bytes: &[u8]);
+
+    /// Writes a header, the body of `sketch` and a checksum.
+    fn envelope(&mut self, sketch: &(impl Encode + ?Sized), body_len: usize);
+
+    #[inline]
+    fn zeros(&mut self, len: usize) {
+        (0..len).for_each(|_| self.byte(0));
+    }
+
+    /// Bytes after their length.
+    #[inline]
+    fn sized_bytes(&mut self, bytes: &[u8]) {
+        self.size(bytes.len());
+        self.bytes(bytes);
+    }
+
+    /// LEB128: seven bits a byte, low bits first.
+    #[inline]
+    fn varint(&mut self, mut value: u64) {
+        while value >= 0x80 {
+            self.byte(value as u8 | 0x80);
+            value >>= 7;
+        }
+        self.byte(value as u8);
+    }
+
+    #[inline]
+    fn size(&mut self, size: usize) {
+        self.varint(size as u64);
+    }
+
+    /// The count plus one, or zero if it is saturated, so that a counter of any width can read it.
+    #[inline]
+    fn counter<C: Counter>(&mut self, count: C) {
+        self.varint(if count == C::MAX { 0 } else { count.into() + 1 });
+    }
+}
+
+/// Appends bytes to a buffer. Those that do not fit are counted and dropped.
 #[derive(Debug)]
-pub struct Writer<'a> {
+pub(crate) struct Writer<'a> {
     buffer: &'a mut [u8],
     len: usize,
 }
@@ -15,15 +75,23 @@ impl<'a> Writer<'a> {
     pub(crate) fn new(buffer: &'a mut [u8]) -> Self {
         Self { buffer, len: 0 }
     }
+}
 
-    /// The bytes written so far, dropped ones included.
+impl WriteBytes for Writer<'_> {
+    #[inline(always)]
+    fn measure(write: impl FnOnce(&mut Self)) -> usize {
+        let mut out = Self::new(&mut []);
+        write(&mut out);
+        out.len
+    }
+
     #[inline]
-    pub(crate) fn len(&self) -> usize {
+    fn len(&self) -> usize {
         self.len
     }
 
     #[inline]
-    pub(crate) fn byte(&mut self, byte: u8) {
+    fn byte(&mut self, byte: u8) {
         if let Some(slot) = self.buffer.get_mut(self.len) {
             *slot = byte;
         }
@@ -31,7 +99,7 @@ impl<'a> Writer<'a> {
     }
 
     #[inline]
-    pub(crate) fn bytes(&mut self, bytes: &[u8]) {
+    fn bytes(&mut self, bytes: &[u8]) {
         let free = self.buffer.get_mut(self.len..).unwrap_or_default();
         // A loop, as eBPF has no `memcpy` of a variable length; elsewhere it compiles to one.
         for (slot, &byte) in free.iter_mut().zip(bytes) {
@@ -41,35 +109,18 @@ impl<'a> Writer<'a> {
     }
 
     #[inline]
-    pub(crate) fn zeros(&mut self, len: usize) {
-        (0..len).for_each(|_| self.byte(0));
-    }
-
-    /// Bytes after their length.
-    #[inline]
-    pub(crate) fn sized_bytes(&mut self, bytes: &[u8]) {
-        self.size(bytes.len());
-        self.bytes(bytes);
-    }
-
-    /// LEB128: seven bits a byte, low bits first.
-    #[inline]
-    pub(crate) fn varint(&mut self, mut value: u64) {
-        while value >= 0x80 {
-            self.byte(value as u8 | 0x80);
-            value >>= 7;
+    fn envelope(&mut self, sketch: &(impl Encode + ?Sized), body_len: usize) {
+        let start = self.len;
+        self.len = start.saturating_add(framed_len(body_len));
+        let room = self.buffer.get_mut(start..self.len).unwrap_or_default();
+        if let Some((content, trailer)) = room.split_last_chunk_mut::<CHECKSUM_LEN>() {
+            let mut out = Writer::new(content);
+            header::write(sketch.identity(), body_len, &mut out);
+            sketch.write_body(&mut out);
+            if out.len != content.len() {
+                self.len = usize::MAX;
+            }
+            *trailer = checksum(content);
         }
-        self.byte(value as u8);
-    }
-
-    #[inline]
-    pub(crate) fn size(&mut self, size: usize) {
-        self.varint(size as u64);
-    }
-
-    /// The count plus one, or zero if it is saturated, so that a counter of any width can read it.
-    #[inline]
-    pub(crate) fn counter<C: Counter>(&mut self, count: C) {
-        self.varint(if count == C::MAX { 0 } else { count.into() + 1 });
     }
 }

@@ -13,7 +13,7 @@ use sketchlet::block_bloom::BlockBloomFilter;
 use sketchlet::cuckoo::CuckooFilter;
 use sketchlet::hash::Seeded;
 use sketchlet::spread::Spread;
-use sketchlet::window::{BorrowedWindow, ConstPane, EncodablePane, Pane, Span, Tick};
+use sketchlet::window::{BorrowedWindow, ConstPane, Pane, Span, Tick};
 use sketchlet::wire::{Family, Header};
 use sketchlet::{
     Bitmap, BloomFilter, CountMin, Error, ExaLogLog, Histogram, HyperLogLog, Result, TDigest, TopK,
@@ -165,7 +165,7 @@ const NOW: u64 = 1050;
 
 /// A window that has turned over, and one sketch fed only its span. Both have been held to the
 /// window's encoding.
-fn fed<P: ConstPane + EncodablePane + PartialEq + Debug>(
+fn fed<P: ConstPane + sketchlet::Decode + PartialEq + Debug>(
     feed: impl Fn(&mut P, u64),
 ) -> (Window<P, 4, 100>, P) {
     let (mut window, mut direct, mut rng) = (Window::new(), P::EMPTY, Rng(1));

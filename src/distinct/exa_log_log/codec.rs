@@ -3,9 +3,9 @@
 use super::register::{HISTORY, HISTORY_BITS, is_possible, largest};
 use super::{ExaLogLog, ExaLogLogIn};
 use crate::base::error::{Error, Result, ensure, ensure_same};
-use crate::hash::{ConstScheme, NativeScheme};
+use crate::hash::NativeScheme;
 use crate::storage::{Storage, StorageMut};
-use crate::wire::{self, Encode, Family, Identity, Reader, Writer};
+use crate::wire::{self, Decode, Encode, Family, Identity, Sink, Source};
 
 /// The number of registers in use, and for each the empty ones before it, its largest value and
 /// its history. The history is reversed, so that one of a few keys makes a short varint.
@@ -15,80 +15,10 @@ const DENSE: u8 = 1;
 
 const BAD_REGISTER: Error = Error::Malformed("a register is out of range");
 
-impl<S: Storage<Cell = u32>, H: NativeScheme> ExaLogLogIn<S, H> {
-    /// Writes the sketch at the start of `buffer`, and returns the length: about three bytes a key
-    /// at first, and four bytes a register when full.
-    ///
-    /// # Errors
-    /// If `buffer` is shorter than [`encoded_len`](Self::encoded_len).
-    pub fn encode(&self, buffer: &mut [u8]) -> Result<usize> {
-        wire::encode(self, buffer)
-    }
-
-    /// The length that [`encode`](Self::encode) would write now.
-    pub fn encoded_len(&self) -> usize {
-        wire::encoded_len(self)
-    }
-
-    /// The encoding, in a new vector.
-    #[cfg(feature = "alloc")]
-    pub fn to_bytes(&self) -> alloc::vec::Vec<u8> {
-        wire::to_bytes(self)
-    }
-}
-
-impl<S: StorageMut<Cell = u32>, H: NativeScheme> ExaLogLogIn<S, H> {
-    /// Replaces the contents with an encoded sketch's, in place.
-    ///
-    /// # Errors
-    /// Unless `bytes` are one intact sketch of this size, scheme and seed.
-    pub fn decode_from(&mut self, bytes: &[u8]) -> Result<()> {
-        let (len, mut body) = open(bytes, &self.scheme)?;
-        ensure_same("registers", self.registers().len(), len)?;
-        let mut trial = body.clone();
-        read_registers(&mut trial, len, &mut [])?;
-        trial.finish()?;
-        self.clear();
-        read_registers(&mut body, len, self.registers.cells_mut()).map(drop)
-    }
-}
+wire::methods!(ExaLogLogIn<S, H>);
 
 impl<const REGISTERS: usize, H: NativeScheme> ExaLogLog<REGISTERS, H> {
-    /// A buffer of this length holds any encoding of this type.
-    pub const MAX_ENCODED_LEN: usize = wire::framed_len(1 + max_registers_len(REGISTERS));
-}
-
-impl<const REGISTERS: usize, H: NativeScheme + ConstScheme> ExaLogLog<REGISTERS, H> {
-    /// The sketch that `bytes` hold.
-    ///
-    /// # Errors
-    /// As [`decode_from`](Self::decode_from), which suits a sketch too large for the stack.
-    pub fn decode(bytes: &[u8]) -> Result<Self> {
-        let mut sketch = Self::new();
-        sketch.decode_from(bytes)?;
-        Ok(sketch)
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl super::HeapExaLogLog {
-    /// The sketch that `bytes` hold, at whatever size it has.
-    ///
-    /// # Errors
-    /// Unless `bytes` are one intact sketch of this scheme and seed.
-    pub fn decode(bytes: &[u8]) -> Result<Self> {
-        Self::decode_with_scheme(bytes, crate::hash::Standard)
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl<H: NativeScheme> super::HeapExaLogLog<H> {
-    /// As `decode`, for a sketch that was filled under `scheme`.
-    pub fn decode_with_scheme(bytes: &[u8], scheme: H) -> Result<Self> {
-        let mut sketch = Self::with_scheme(open(bytes, &scheme)?.0, scheme)?;
-        sketch.decode_from(bytes)?;
-        Ok(sketch)
-    }
+    wire::inline_items!(1 + max_registers_len(REGISTERS));
 }
 
 impl<S: Storage<Cell = u32>, H: NativeScheme> Encode for ExaLogLogIn<S, H> {
@@ -96,28 +26,37 @@ impl<S: Storage<Cell = u32>, H: NativeScheme> Encode for ExaLogLogIn<S, H> {
         Identity::new(Family::ExaLogLog, &self.scheme)
     }
 
-    fn write_body(&self, out: &mut Writer<'_>) {
+    /// About three bytes a key at first, and four bytes a register when full.
+    fn write_body(&self, out: &mut impl Sink) {
         out.byte(self.registers().len().trailing_zeros() as u8);
         write_registers(self.registers(), out);
     }
 }
 
-/// Returns the register count and the rest of the body.
-fn open<'a>(bytes: &'a [u8], scheme: &impl NativeScheme) -> Result<(usize, Reader<'a>)> {
-    let mut body = wire::open(bytes, Identity::new(Family::ExaLogLog, scheme))?;
-    let len = 1usize.checked_shl(body.byte()?.into()).unwrap_or(0);
-    Ok((len, body))
+impl<S: StorageMut<Cell = u32>, H: NativeScheme> Decode for ExaLogLogIn<S, H> {
+    /// The encoding has to have as many registers.
+    fn read_body(&mut self, body: &mut impl Source) -> Result<()> {
+        let len = self.registers().len();
+        ensure_same("registers", len, body.power_of_two()?)?;
+        let target = body.target(self.registers.cells_mut());
+        target.fill(0);
+        read_registers(body, len, target).map(drop)
+    }
 }
+
+wire::heap_methods!([] HeapExaLogLog<>, NativeScheme, Family::ExaLogLog, |body, scheme| {
+    let len = body.power_of_two()?;
+    let mut sketch = Self::with_scheme(len, scheme)?;
+    read_registers(body, len, &mut sketch.registers).map(|_| sketch)
+});
 
 /// The most that [`write_registers`] writes for this many.
 pub(crate) const fn max_registers_len(registers: usize) -> usize {
     1 + size_of::<u32>() * registers
 }
 
-pub(crate) fn write_registers(registers: &[u32], out: &mut Writer<'_>) {
-    let mut sparse = Writer::new(&mut []);
-    write_sparse(registers, &mut sparse);
-    if sparse.len() < size_of_val(registers) {
+pub(crate) fn write_registers<W: Sink>(registers: &[u32], out: &mut W) {
+    if W::measure(|out| write_sparse(registers, out)) < size_of_val(registers) {
         out.byte(SPARSE);
         write_sparse(registers, out);
     } else {
@@ -128,7 +67,7 @@ pub(crate) fn write_registers(registers: &[u32], out: &mut Writer<'_>) {
     }
 }
 
-fn write_sparse(registers: &[u32], out: &mut Writer<'_>) {
+fn write_sparse(registers: &[u32], out: &mut impl Sink) {
     let in_use = registers.iter().enumerate().filter(|(_, r)| **r != 0);
     out.size(in_use.clone().count());
     let mut next = 0;
@@ -149,7 +88,7 @@ fn reversed(history: u32) -> u32 {
 /// Checks `len` registers, and stores them in `target`, which is cleared or else has no length.
 /// Returns whether any is in use.
 pub(crate) fn read_registers(
-    body: &mut Reader<'_>,
+    body: &mut impl Source,
     len: usize,
     target: &mut [u32],
 ) -> Result<bool> {
@@ -186,7 +125,7 @@ pub(crate) fn read_registers(
 
 /// One register in four bytes.
 #[inline]
-pub(crate) fn read_register(body: &mut Reader<'_>) -> Result<u32> {
+pub(crate) fn read_register(body: &mut impl Source) -> Result<u32> {
     let register = u32::from_le_bytes(body.array()?);
     ensure(is_possible(register), BAD_REGISTER)?;
     Ok(register)

@@ -3,82 +3,20 @@
 use super::{Slot, SparseArray, SparseArrayIn, Value};
 use crate::base::error::{Error, Result, ensure};
 use crate::storage::{Storage, StorageMut};
-use crate::wire::{self, Encode, Family, Identity, MAX_VARINT_LEN, Reader, Writer, varint_len};
+use crate::wire::{
+    self, Decode, Encode, Family, Identity, MAX_VARINT_LEN, Sink, Source, varint_len,
+};
 
 const IDENTITY: Identity = Identity::unhashed(Family::SparseArray);
 
-impl<V: Value, S: Storage<Cell = Slot<V>>> SparseArrayIn<S> {
-    /// Writes the values and the cursor at the start of `buffer`, and returns the length. Unused
-    /// slots take no room.
-    ///
-    /// # Errors
-    /// If `buffer` is shorter than [`encoded_len`](Self::encoded_len).
-    pub fn encode(&self, buffer: &mut [u8]) -> Result<usize> {
-        wire::encode(self, buffer)
-    }
-
-    /// The length that [`encode`](Self::encode) would write now.
-    pub fn encoded_len(&self) -> usize {
-        wire::encoded_len(self)
-    }
-
-    /// The encoding, in a new vector.
-    #[cfg(feature = "alloc")]
-    pub fn to_bytes(&self) -> alloc::vec::Vec<u8> {
-        wire::to_bytes(self)
-    }
-}
-
-impl<V: Value, S: StorageMut<Cell = Slot<V>>> SparseArrayIn<S> {
-    /// Replaces the contents with an encoded array's, in place. That may have had another capacity,
-    /// and values of another type of the same kind ([`StoredKey`](crate::StoredKey)).
-    ///
-    /// # Errors
-    /// Unless `bytes` are one intact array whose values fit in `V`, and there is a slot for each.
-    pub fn decode_from(&mut self, bytes: &[u8]) -> Result<()> {
-        self.store(Body::open::<V>(bytes)?)
-    }
-
-    fn store(&mut self, body: Body<'_>) -> Result<()> {
-        ensure(body.count <= self.capacity(), Error::Full)?;
-        self.clear();
-        (self.cursor, self.count) = (body.cursor, body.count);
-        body.read_into(self.filled_mut())
-    }
-}
+wire::methods!(SparseArrayIn<S>);
 
 impl<V: Value, const SLOTS: usize> SparseArray<V, SLOTS> {
-    /// A buffer of this length holds any encoding of this type. With `String` or `Vec` values there
-    /// is no such length, and this is `usize::MAX`.
-    pub const MAX_ENCODED_LEN: usize = {
+    wire::inline_items!({
         let start = varint_len(V::TYPE_CODE) + MAX_VARINT_LEN + varint_len(SLOTS as u64);
         let entry = V::MAX_LEN.saturating_add(MAX_VARINT_LEN);
-        wire::framed_len(entry.saturating_mul(SLOTS).saturating_add(start))
-    };
-
-    /// The array that `bytes` hold.
-    ///
-    /// # Errors
-    /// As [`decode_from`](Self::decode_from), which suits an array too large for the stack.
-    pub fn decode(bytes: &[u8]) -> Result<Self> {
-        let mut array = Self::new();
-        array.decode_from(bytes)?;
-        Ok(array)
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl<V: Value> super::HeapSparseArray<V> {
-    /// The array that `bytes` hold, with just the slots that it needs; see [`grow`](Self::grow).
-    ///
-    /// # Errors
-    /// Unless `bytes` are one intact array whose values fit in `V`.
-    pub fn decode(bytes: &[u8]) -> Result<Self> {
-        let body = Body::open::<V>(bytes)?;
-        let mut array = Self::new(body.count.max(1))?;
-        array.store(body)?;
-        Ok(array)
-    }
+        entry.saturating_mul(SLOTS).saturating_add(start)
+    });
 }
 
 impl<V: Value, S: Storage<Cell = Slot<V>>> Encode for SparseArrayIn<S> {
@@ -86,7 +24,8 @@ impl<V: Value, S: Storage<Cell = Slot<V>>> Encode for SparseArrayIn<S> {
         IDENTITY
     }
 
-    fn write_body(&self, out: &mut Writer<'_>) {
+    /// The values and the cursor. Unused slots take no room.
+    fn write_body(&self, out: &mut impl Sink) {
         out.varint(V::TYPE_CODE);
         out.varint(self.cursor);
         out.size(self.count);
@@ -99,40 +38,45 @@ impl<V: Value, S: Storage<Cell = Slot<V>>> Encode for SparseArrayIn<S> {
     }
 }
 
-/// An encoded array, all of which has been checked.
-struct Body<'a> {
-    cursor: u64,
-    count: usize,
-    entries: Reader<'a>,
+impl<V: Value, S: StorageMut<Cell = Slot<V>>> Decode for SparseArrayIn<S> {
+    /// Each value has to have a slot, and fit in `V`. The encoding may have had another capacity,
+    /// and values of another type of the same kind ([`StoredKey`](crate::StoredKey)). A new heap
+    /// array has just the slots that they need, until you call `grow`.
+    fn read_body(&mut self, body: &mut impl Source) -> Result<()> {
+        let (cursor, count) = read_start::<V>(body)?;
+        self.read_entries(body, cursor, count)
+    }
 }
 
-impl<'a> Body<'a> {
-    fn open<V: Value>(bytes: &'a [u8]) -> Result<Self> {
-        let mut input = wire::open(bytes, IDENTITY)?;
-        ensure(input.varint()? == V::TYPE_CODE, Error::ValueTypeMismatch)?;
-        let body = Self {
-            cursor: input.varint()?,
-            count: input.size()?,
-            entries: input,
-        };
-        body.read_into::<V>(&mut [])?;
-        Ok(body)
-    }
+wire::heap_methods!(unhashed [V: Value] super::HeapSparseArray<V>, IDENTITY, |body| {
+    let (cursor, count) = read_start::<V>(body)?;
+    body.afford::<Slot<V>>(count, 2 * count)?;
+    let mut array = Self::new(count.max(1))?;
+    array.read_entries(body, cursor, count).map(|()| array)
+});
 
-    /// Checks the entries, and stores as many as `target` has slots.
-    fn read_into<V: Value>(&self, target: &mut [Slot<V>]) -> Result<()> {
-        let mut input = self.entries.clone();
-        let mut len = 0u64;
-        for at in 0..self.count {
-            let index = len.saturating_add(input.varint()?);
-            let too_far = Error::Malformed("an index is not below 2^64 - 1");
-            len = index.checked_add(1).ok_or(too_far)?;
-            let value = target.get_mut(at).map(|slot| {
-                slot.index = index;
-                &mut slot.value
-            });
-            V::read_value(&mut input, value)?;
+/// Returns the cursor and the number of entries, each of which takes two bytes or more.
+fn read_start<V: Value>(body: &mut impl Source) -> Result<(u64, usize)> {
+    ensure(body.varint()? == V::TYPE_CODE, Error::ValueTypeMismatch)?;
+    let (cursor, count) = (body.varint()?, body.size()?);
+    ensure(count <= body.remaining() / 2, Error::Truncated).map(|()| (cursor, count))
+}
+
+impl<V: Value, S: StorageMut<Cell = Slot<V>>> SparseArrayIn<S> {
+    fn read_entries(&mut self, body: &mut impl Source, cursor: u64, count: usize) -> Result<()> {
+        ensure(count <= self.capacity(), Error::Full)?;
+        if body.stores() {
+            self.clear();
+            (self.cursor, self.count) = (cursor, count);
         }
-        input.finish()
+        let too_far = Error::Malformed("an index is not below 2^64 - 1");
+        let (target, mut trial, mut len) = (body.target(self.filled_mut()), Slot::EMPTY, 0u64);
+        for at in 0..count {
+            let slot = target.get_mut(at).unwrap_or(&mut trial);
+            slot.index = len.saturating_add(body.varint()?);
+            len = slot.index.checked_add(1).ok_or(too_far)?;
+            slot.value.read_value(body)?;
+        }
+        Ok(())
     }
 }

@@ -4,8 +4,8 @@ use core::fmt::Debug;
 use core::iter::Sum;
 
 use crate::base::error::{Error, Result, ensure};
-use crate::keys::stored_key::{StoredKey, read_fitting};
-use crate::wire::{Reader, Writer};
+use crate::keys::stored_key::StoredKey;
+use crate::wire::{Sink, Source};
 
 /// What a sparse array holds: `f32`, `f64`, or any [`StoredKey`], such as an integer, a
 /// `heapless::String` or a tuple. Sealed.
@@ -33,10 +33,10 @@ pub trait Stored: Sized {
         Ok(())
     }
 
-    fn write_value(&self, out: &mut Writer<'_>);
+    fn write_value(&self, out: &mut impl Sink);
 
-    /// Checks the next value, and stores it if there is a `target`.
-    fn read_value(body: &mut Reader<'_>, target: Option<&mut Self>) -> Result<()>;
+    /// Becomes the next value, or some other if that is refused.
+    fn read_value(&mut self, body: &mut impl Source) -> Result<()>;
 }
 
 impl<K: StoredKey> Stored for K {
@@ -45,20 +45,16 @@ impl<K: StoredKey> Stored for K {
     const MAX_LEN: usize = K::MAX_ENCODED_LEN;
 
     #[inline]
-    fn write_value(&self, out: &mut Writer<'_>) {
+    fn write_value(&self, out: &mut impl Sink) {
         self.write_key(out);
     }
 
     #[inline]
-    fn read_value(body: &mut Reader<'_>, target: Option<&mut Self>) -> Result<()> {
-        let value = read_fitting::<K>(body).map_err(|error| match error {
+    fn read_value(&mut self, body: &mut impl Source) -> Result<()> {
+        self.read_key(body).map_err(|error| match error {
             Error::KeyTooLong | Error::KeyTypeMismatch => Error::ValueTypeMismatch,
             other => other,
-        })?;
-        if let Some(target) = target {
-            target.assign(value);
-        }
-        Ok(())
+        })
     }
 }
 
@@ -75,18 +71,14 @@ macro_rules! floats {
             }
 
             #[inline]
-            fn write_value(&self, out: &mut Writer<'_>) {
+            fn write_value(&self, out: &mut impl Sink) {
                 out.bytes(&self.to_le_bytes());
             }
 
             #[inline]
-            fn read_value(body: &mut Reader<'_>, target: Option<&mut Self>) -> Result<()> {
-                let value = Self::from_le_bytes(body.array()?);
-                value.check_storable()?;
-                if let Some(target) = target {
-                    *target = value;
-                }
-                Ok(())
+            fn read_value(&mut self, body: &mut impl Source) -> Result<()> {
+                *self = Self::from_le_bytes(body.array()?);
+                self.check_storable()
             }
         }
 

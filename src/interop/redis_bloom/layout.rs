@@ -3,7 +3,7 @@
 use super::logarithm::ln;
 use crate::base::error::{Error, Result, ensure};
 use crate::interop::bytes::{self, read_f64, read_u32, read_u64};
-use crate::wire::{Reader, Writer};
+use crate::wire::{ReadBytes, Reader, WriteBytes, Writer};
 
 pub(super) const SUMMARY_LEN: usize = 20;
 pub(super) const LAYER_LEN: usize = 53;

@@ -3,125 +3,22 @@
 
 use super::layer::is_possible;
 use super::size::{LayerRule, MAX_LAYERS};
-use super::{Budget, Layer, ScalableBloomFilter, ScalableBloomFilterIn};
+use super::{Budget, ScalableBloomFilter, ScalableBloomFilterIn};
 use crate::base::error::{Error, Result, ensure, ensure_same};
-use crate::hash::{ConstScheme, NativeScheme};
+use crate::base::simd::bits::count_ones;
+use crate::hash::NativeScheme;
 use crate::storage::Dimension;
-use crate::wire::{self, Encode, Family, Identity, Reader, Writer, varint_len};
+use crate::wire::{self, Decode, Encode, Family, Identity, Sink, Source, varint_len};
 
-impl<S: Budget, N: Dimension, R: Dimension, H: NativeScheme> ScalableBloomFilterIn<S, N, R, H> {
-    /// Writes the layers so far at the start of `buffer`, and returns the length.
-    ///
-    /// # Errors
-    /// If `buffer` is shorter than [`encoded_len`](Self::encoded_len).
-    pub fn encode(&self, buffer: &mut [u8]) -> Result<usize> {
-        wire::encode(self, buffer)
-    }
-
-    /// The length that [`encode`](Self::encode) would write now.
-    pub fn encoded_len(&self) -> usize {
-        wire::encoded_len(self)
-    }
-
-    /// The encoding, in a new vector.
-    #[cfg(feature = "alloc")]
-    pub fn to_bytes(&self) -> alloc::vec::Vec<u8> {
-        wire::to_bytes(self)
-    }
-
-    /// Replaces the contents with an encoded filter's, in place. That may have had another budget,
-    /// so a filter that is full can move to a larger one and go on growing.
-    ///
-    /// # Errors
-    /// Unless `bytes` are one intact filter of this first size, rate, scheme and seed, whose layers
-    /// fit in the budget.
-    pub fn decode_from(&mut self, bytes: &[u8]) -> Result<()> {
-        let (schedule, layers) = open(bytes, &self.scheme)?;
-        ensure_same("keys in the first layer", self.first_keys(), schedule.0)?;
-        ensure_same("queries a false positive", self.one_in(), schedule.1)?;
-        self.store(layers)
-    }
-
-    fn store(&mut self, mut layers: Reader<'_>) -> Result<()> {
-        let used_bytes = self.check_layers(layers.clone())?;
-        self.reset(used_bytes)?;
-        while self.used_bytes() < used_bytes {
-            let index = self.table.len();
-            let layer = read_layer(&mut layers, self.one_in(), index)?;
-            self.table.push(layer.rule, layer.bytes.len(), layer.ones());
-            let target = self.budget.bytes_mut().get_mut(self.table.get(index).0);
-            wire::copy_into(target.unwrap_or_default(), layer.bytes)?;
-        }
-        Ok(())
-    }
-
-    /// Checks every layer, and returns the bytes that those with keys take together.
-    fn check_layers(&self, mut layers: Reader<'_>) -> Result<usize> {
-        // The first layer is always there, so that its size is never a bare claim.
-        let first = read_layer(&mut layers.clone(), self.one_in(), 0)?;
-        let planned = first.bytes.len() as u64 == self.planned_bytes(0);
-        let fault = "the first layer's size does not follow from its keys and rate";
-        ensure(planned, Error::Malformed(fault))?;
-        let (mut index, mut total) = (0, 0);
-        while layers.remaining() > 0 {
-            let layer = read_layer(&mut layers, self.one_in(), index)?;
-            let ones = layer.ones();
-            if (index, ones, layers.remaining()) == (0, 0, 0) {
-                break;
-            }
-            let possible = ones > 0 && is_possible(index, layer.rule, layer.bytes.len(), ones);
-            let fault = "a layer is empty, fuller than its rate allows, or of an impossible size";
-            ensure(possible, Error::Malformed(fault))?;
-            index += 1;
-            total += layer.bytes.len();
-        }
-        Ok(total)
-    }
-}
+wire::methods!(ScalableBloomFilterIn<S, N, R, H>);
 
 impl<const BYTES: usize, const FIRST_KEYS: usize, const ONE_IN: usize, H: NativeScheme>
     ScalableBloomFilter<BYTES, FIRST_KEYS, ONE_IN, H>
 {
-    /// A buffer of this length holds any encoding of this type.
-    pub const MAX_ENCODED_LEN: usize = {
+    wire::inline_items!({
         let schedule = varint_len(FIRST_KEYS as u64) + varint_len(ONE_IN as u64);
-        wire::framed_len(schedule + MAX_LAYERS * varint_len(BYTES as u64) + BYTES)
-    };
-
-    /// The filter that `bytes` hold.
-    ///
-    /// # Errors
-    /// As [`decode_from`](Self::decode_from), which suits a filter too large for the stack.
-    pub fn decode(bytes: &[u8]) -> Result<Self>
-    where
-        H: ConstScheme,
-    {
-        let mut filter = Self::new();
-        filter.decode_from(bytes)?;
-        Ok(filter)
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl super::HeapScalableBloomFilter {
-    /// The filter that `bytes` hold, with whatever first size and rate it has.
-    ///
-    /// # Errors
-    /// Unless `bytes` are one intact filter of this scheme and seed.
-    pub fn decode(bytes: &[u8]) -> Result<Self> {
-        Self::decode_with_scheme(bytes, crate::hash::Standard)
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl<H: NativeScheme> super::HeapScalableBloomFilter<H> {
-    /// As `decode`, for a filter that was filled under `scheme`.
-    pub fn decode_with_scheme(bytes: &[u8], scheme: H) -> Result<Self> {
-        let ((first_keys, one_in), layers) = open(bytes, &scheme)?;
-        let mut filter = Self::with_scheme(first_keys, one_in, scheme)?;
-        filter.store(layers)?;
-        Ok(filter)
-    }
+        schedule + MAX_LAYERS * varint_len(BYTES as u64) + BYTES
+    });
 }
 
 impl<S: Budget, N: Dimension, R: Dimension, H: NativeScheme> Encode
@@ -131,7 +28,8 @@ impl<S: Budget, N: Dimension, R: Dimension, H: NativeScheme> Encode
         Identity::new(Family::ScalableBloom, &self.scheme)
     }
 
-    fn write_body(&self, out: &mut Writer<'_>) {
+    /// The layers so far.
+    fn write_body(&self, out: &mut impl Sink) {
         out.size(self.first_keys());
         out.size(self.one_in());
         if self.is_empty() {
@@ -145,15 +43,71 @@ impl<S: Budget, N: Dimension, R: Dimension, H: NativeScheme> Encode
     }
 }
 
-/// Returns the first layer's keys and the rate, and the layers.
-fn open<'a>(bytes: &'a [u8], scheme: &impl NativeScheme) -> Result<((usize, usize), Reader<'a>)> {
-    let mut body = wire::open(bytes, Identity::new(Family::ScalableBloom, scheme))?;
-    Ok(((body.size()?, body.size()?), body))
+impl<S: Budget, N: Dimension, R: Dimension, H: NativeScheme> Decode
+    for ScalableBloomFilterIn<S, N, R, H>
+{
+    /// The encoding has to have this first size and rate, and layers that fit in the budget. It may
+    /// have had another budget, so a filter that is full can move to a larger one and go on growing.
+    fn read_body(&mut self, body: &mut impl Source) -> Result<()> {
+        ensure_same("keys in the first layer", self.first_keys(), body.size()?)?;
+        ensure_same("queries a false positive", self.one_in(), body.size()?)?;
+        self.read_layers(body)
+    }
 }
 
-fn read_layer<'a>(layers: &mut Reader<'a>, one_in: usize, index: usize) -> Result<Layer<'a>> {
-    Ok(Layer {
-        bytes: layers.sized_bytes()?,
-        rule: LayerRule::of(one_in, index),
-    })
+wire::heap_methods!([] HeapScalableBloomFilter<>, NativeScheme,
+    Family::ScalableBloom, |body, scheme| {
+    let mut filter = Self::with_scheme(body.size()?, body.size()?, scheme)?;
+    filter.read_layers(body).map(|()| filter)
+});
+
+impl<S: Budget, N: Dimension, R: Dimension, H: NativeScheme> ScalableBloomFilterIn<S, N, R, H> {
+    fn read_layers(&mut self, body: &mut impl Source) -> Result<()> {
+        let fault = "a layer is empty, fuller than its rate allows, or of an impossible size";
+        let (impossible, stores) = (Error::Malformed(fault), body.stores());
+        // The first layer is always there, so that its size is never a bare claim.
+        let mut len = body.length()?;
+        let fault = "the first layer's size does not follow from its keys and rate";
+        ensure(len as u64 == self.planned_bytes(0), Error::Malformed(fault))?;
+        let room = body.remaining().min(self.budget.limit());
+        if stores {
+            #[cfg(feature = "alloc")]
+            body.afford::<u8>(room.saturating_sub(self.budget.bytes().len()), len)?;
+            self.reset(room)?;
+        }
+        let (mut index, mut used) = (0, 0);
+        loop {
+            let rule = LayerRule::of(self.one_in(), index);
+            ensure(is_possible(index, rule, len, 0), impossible)?;
+            ensure(len <= room - used, Error::Full)?;
+            let mut ones = 0;
+            if stores {
+                // Listed before it is filled, so that `clear` finds it.
+                self.table.push(rule, len, 0);
+                let bytes = self.budget.bytes_mut().get_mut(used..used + len);
+                let bytes = bytes.ok_or(Error::Full)?;
+                body.fill(bytes)?;
+                ones = count_ones(bytes);
+                self.table.spare_ones = self.table.spare_ones.saturating_sub(ones);
+            } else {
+                body.pieces(len, |piece| {
+                    ones += count_ones(piece);
+                    Ok(())
+                })?;
+            }
+            if (index, ones, body.remaining()) == (0, 0, 0) {
+                return if stores { self.reset(0) } else { Ok(()) };
+            }
+            ensure(ones > 0 && is_possible(index, rule, len, ones), impossible)?;
+            (index, used) = (index + 1, used + len);
+            if body.remaining() == 0 {
+                return if stores {
+                    self.budget.resize(used)
+                } else {
+                    Ok(())
+                };
+            }
+            len = body.length()?;
+        }
+    }
 }

@@ -5,7 +5,7 @@ use core::sync::atomic::Ordering::{Acquire, Release};
 use super::clock::{Clock, Doubt};
 use crate::atomic::cell::Atomic;
 use crate::base::error::{Error, Result, ensure};
-use crate::wire::{Reader, Writer};
+use crate::wire::{Sink, Source};
 
 pub(crate) const HEAD_WORDS: usize = 8;
 
@@ -52,43 +52,67 @@ impl<'a, A: Atomic<Value = u64>> Head<'a, A> {
     }
 
     /// It goes after the other words, so that none of them is ahead of the clock.
-    pub(crate) fn write(&self, out: &mut Writer<'_>) {
+    pub(crate) fn write(&self, out: &mut impl Sink) {
         write_words(self.0, out);
     }
 
-    pub(crate) fn restore(&self, stored: &Stored<'_>) {
-        restore_words(self.0, stored.head);
+    pub(crate) fn read(&self, body: &mut impl Source) -> Result<()> {
+        read_words(self.0, body)
     }
 }
 
-/// The words of an encoding.
-pub(crate) struct Stored<'a> {
-    pub(crate) rest: &'a [[u8; 8]],
-    head: &'a [[u8; 8]; HEAD_WORDS],
+/// The number of words that are left in `body`, of which the last are a head.
+pub(crate) fn words_in(body: &impl Source) -> Result<usize> {
+    let words = body.remaining() / size_of::<u64>();
+    ensure(
+        words * size_of::<u64>() == body.remaining(),
+        Error::TrailingBytes,
+    )?;
+    ensure(words >= HEAD_WORDS, Error::Truncated).map(|()| words)
 }
 
-impl<'a> Stored<'a> {
-    /// Takes all that is left of `body`.
-    pub(crate) fn read(mut body: Reader<'a>) -> Result<Self> {
-        let (words, odd) = body.bytes(body.remaining())?.as_chunks();
-        ensure(odd.is_empty(), Error::TrailingBytes)?;
-        let (rest, head) = words.split_last_chunk().ok_or(Error::Truncated)?;
-        Ok(Self { rest, head })
-    }
-
-    pub(crate) fn words(&self) -> usize {
-        HEAD_WORDS + self.rest.len()
-    }
-}
-
-pub(crate) fn write_words(words: &[impl Atomic<Value = u64>], out: &mut Writer<'_>) {
+pub(crate) fn write_words(words: &[impl Atomic<Value = u64>], out: &mut impl Sink) {
     for word in words {
         out.bytes(&word.load(Acquire).to_le_bytes());
     }
 }
 
-pub(crate) fn restore_words(words: &[impl Atomic<Value = u64>], stored: &[[u8; 8]]) {
-    for (word, &bytes) in words.iter().zip(stored) {
-        word.store(u64::from_le_bytes(bytes), Release);
+pub(crate) fn read_words(words: &[impl Atomic<Value = u64>], body: &mut impl Source) -> Result<()> {
+    if !body.stores() {
+        return body.skip(words.len() * size_of::<u64>());
     }
+    for word in words {
+        word.store(u64::from_le_bytes(body.array()?), Release);
+    }
+    Ok(())
 }
+
+/// Gives a gate its methods and `Decode`, from its `restore(&self, body)`. A shared reference
+/// decodes too, as a `static` lends no other.
+macro_rules! gate_methods {
+    ($gate:ident<S, $shape:ident: $bound:path, H>) => {
+        wire::methods!($gate<S, $shape, H> {
+            /// Replaces the contents with those that `bytes` hold, in place. It takes `&self`, so
+            /// that it can restore a `static`; call it before other threads use that.
+            ///
+            /// # Errors
+            /// Unless `bytes` are one intact encoding with these settings and this scheme.
+            pub fn decode_from<'a>(mut self: &'a Self, bytes: &[u8]) -> Result<()>
+            where
+                &'a Self: Decode,
+            {
+                Decode::decode_from(&mut self, bytes)
+            }
+        });
+        gate_methods!($gate<S, $shape, H>, $shape: $bound);
+        gate_methods!(&$gate<S, $shape, H>, $shape: $bound);
+    };
+    ($gate:ty, $shape:ident: $bound:path) => {
+        impl<S: Storage<Cell: Atomic<Value = u64>>, $shape: $bound, H: Keying> Decode for $gate {
+            fn read_body(&mut self, body: &mut impl Source) -> Result<()> {
+                self.restore(body)
+            }
+        }
+    };
+}
+pub(crate) use gate_methods;

@@ -5,60 +5,11 @@ use super::{Quota, RateLimiterIn};
 use crate::atomic::cell::Atomic;
 use crate::base::error::{Error, Result, ensure_same};
 use crate::storage::Storage;
-use crate::time::gate::head::{self, Head, Stored};
+use crate::time::gate::head::{self, Head, gate_methods};
 use crate::time::gate::secret::{Keying, identity};
-use crate::wire::{self, Encode, Family, Identity, Writer};
+use crate::wire::{self, Decode, Encode, Family, Identity, Sink, Source};
 
-impl<S: Storage<Cell: Atomic<Value = u64>>, P: AsRef<Plan>, H: Keying> RateLimiterIn<S, P, H> {
-    /// Writes the limiter at the start of `buffer`, and returns the length. Other threads may go on
-    /// checking. The bytes hold a secret that the limiter drew, but not one that you gave it.
-    ///
-    /// # Errors
-    /// If `buffer` is shorter than [`encoded_len`](Self::encoded_len).
-    pub fn encode(&self, buffer: &mut [u8]) -> Result<usize> {
-        wire::encode(self, buffer)
-    }
-
-    /// The length that [`encode`](Self::encode) writes.
-    pub fn encoded_len(&self) -> usize {
-        wire::encoded_len(self)
-    }
-
-    /// The encoding, in a new vector.
-    #[cfg(feature = "alloc")]
-    pub fn to_bytes(&self) -> alloc::vec::Vec<u8> {
-        wire::to_bytes(self)
-    }
-
-    /// Replaces what every key has spent with an encoded limiter's, in place. It takes `&self`, so
-    /// that it can restore a `static`; call it before other threads check.
-    ///
-    /// # Errors
-    /// Unless `bytes` are one intact limiter of this width, quota and scheme.
-    pub fn decode_from(&self, bytes: &[u8]) -> Result<()> {
-        let (quota, stored) = open(bytes, &self.keying)?;
-        ensure_same("cells", self.words.cells().len(), stored.words())?;
-        ensure_same("units of cost a window", self.quota().limit, quota.limit)?;
-        ensure_same("ticks a window", self.quota().window, quota.window)?;
-        if let Some((head, slots)) = Head::split(self.words.cells()) {
-            head.restore(&stored);
-            head::restore_words(slots, stored.rest);
-        }
-        Ok(())
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl<H: Keying> super::HeapRateLimiter<H> {
-    /// As `decode`, for a limiter that was given `scheme`.
-    pub fn decode_with_scheme(bytes: &[u8], scheme: H) -> Result<Self> {
-        let (quota, stored) = open(bytes, &scheme)?;
-        let width = super::construct::whole_width(stored.words());
-        let limiter = Self::with_scheme(width, quota, scheme)?;
-        limiter.decode_from(bytes)?;
-        Ok(limiter)
-    }
-}
+gate_methods!(RateLimiterIn<S, P: AsRef<Plan>, H>);
 
 impl<S: Storage<Cell: Atomic<Value = u64>>, P: AsRef<Plan>, H: Keying> Encode
     for RateLimiterIn<S, P, H>
@@ -67,7 +18,9 @@ impl<S: Storage<Cell: Atomic<Value = u64>>, P: AsRef<Plan>, H: Keying> Encode
         identity(Family::RateLimiter, &self.keying)
     }
 
-    fn write_body(&self, out: &mut Writer<'_>) {
+    /// Other threads may go on checking. The bytes hold a secret that the limiter drew, but not one
+    /// that you gave it.
+    fn write_body(&self, out: &mut impl Sink) {
         out.varint(self.quota().limit.into());
         out.varint(self.quota().window);
         if let Some((head, slots)) = Head::split(self.words.cells()) {
@@ -77,9 +30,34 @@ impl<S: Storage<Cell: Atomic<Value = u64>>, P: AsRef<Plan>, H: Keying> Encode
     }
 }
 
-/// Any word is a valid slot, and holds its key for at most four windows.
-fn open<'a>(bytes: &'a [u8], keying: &impl Keying) -> Result<(Quota, Stored<'a>)> {
-    let mut body = wire::open(bytes, identity(Family::RateLimiter, keying))?;
+impl<S: Storage<Cell: Atomic<Value = u64>>, P: AsRef<Plan>, H: Keying> RateLimiterIn<S, P, H> {
+    fn restore(&self, body: &mut impl Source) -> Result<()> {
+        let quota = read_quota(body)?;
+        ensure_same("cells", self.words.cells().len(), head::words_in(body)?)?;
+        ensure_same("units of cost a window", self.quota().limit, quota.limit)?;
+        ensure_same("ticks a window", self.quota().window, quota.window)?;
+        self.read_words(body)
+    }
+
+    /// Any word is a valid slot, and holds its key for at most four windows.
+    fn read_words(&self, body: &mut impl Source) -> Result<()> {
+        let (head, slots) = Head::split(self.words.cells()).ok_or(Error::Truncated)?;
+        head::read_words(slots, body)?;
+        head.read(body)
+    }
+}
+
+wire::heap_methods!(under Keying, crate::time::gate::secret::ConstKeying, H::NEW, identity;
+    [] super::HeapRateLimiter<H>, Family::RateLimiter, |body, scheme| {
+    let (quota, words) = (read_quota(body)?, head::words_in(body)?);
+    let width = super::construct::whole_width(words);
+    Plan::new(width, quota)?;
+    body.afford::<u64>(words, body.remaining())?;
+    let limiter = Self::with_scheme(width, quota, scheme)?;
+    limiter.read_words(body).map(|()| limiter)
+});
+
+fn read_quota(body: &mut impl Source) -> Result<Quota> {
     let limit = u32::try_from(body.varint()?).map_err(|_| Error::Overflow)?;
-    Ok((Quota::new(limit, body.varint()?), Stored::read(body)?))
+    Ok(Quota::new(limit, body.varint()?))
 }

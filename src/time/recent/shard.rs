@@ -8,9 +8,11 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use super::layout::{Layout, PANE_MASK, Pane, Place};
 use super::size::{BUCKET_CELLS, PANE_BITS, PANES_A_SPAN};
 use crate::atomic::cell::Atomic;
+use crate::base::error::Result;
 use crate::base::math::{reduce, remix};
 use crate::cuckoo::layout::other_bucket;
-use crate::wire::Writer;
+use crate::time::gate::head::{read_words, write_words};
+use crate::wire::{Sink, Source};
 
 const LOCKED: u64 = 1 << 63;
 const LEN_SHIFT: u32 = PANE_MASK.count_ones();
@@ -149,18 +151,18 @@ impl<'a, A: Atomic<Value = u64>> Shard<'a, A> {
         (self.pane, self.len) = (0, 0);
     }
 
-    pub(super) fn write(&self, out: &mut Writer<'_>) {
+    pub(super) fn write(&self, out: &mut impl Sink) {
         out.bytes(&self.header_word().to_le_bytes());
-        crate::time::gate::head::write_words(self.words, out);
+        write_words(self.words, out);
     }
 
-    pub(super) fn restore(&mut self, stored: &[[u8; 8]]) {
-        if let Some((&header, words)) = stored.split_first() {
-            let header = u64::from_le_bytes(header);
+    pub(super) fn restore(&mut self, body: &mut impl Source) -> Result<()> {
+        let header = u64::from_le_bytes(body.array()?);
+        if body.stores() {
             self.pane = header & PANE_MASK;
             self.len = ((header >> LEN_SHIFT) as u32).min(self.cells());
-            crate::time::gate::head::restore_words(self.words, words);
         }
+        read_words(self.words, body)
     }
 
     /// Whether the cell's key is still within the span in `pane`.

@@ -3,113 +3,130 @@
 use super::clock::{Clock, Layout};
 use super::state::State;
 use super::timeline::{Rival, Standing, Timeline};
-use super::{EncodablePane, PaneTicks, Tick, WindowIn};
-use crate::base::error::{Error, Result, ensure, ensure_same};
+use super::{Pane, PaneTicks, Tick, WindowIn};
+use crate::base::error::{Error, Result, ensure};
 use crate::storage::{Storage, StorageMut};
-use crate::wire::{self, Encode, Family, Header, Identity, Reader, Writer};
+use crate::wire::{self, Decode, Encode, Family, Identity, Sink, Source};
 
 const IDENTITY: Identity = Identity::unhashed(Family::Window);
 
-impl<P: EncodablePane, S: Storage<Cell = P>, L: PaneTicks, T: Tick> WindowIn<S, L, T> {
-    /// Writes the whole window at the start of `buffer`, so that it can outlive a restart, and
-    /// returns the length. To send an answer, encode the [`merged`](super::View::merged) sketch.
-    ///
-    /// # Errors
-    /// If `buffer` is shorter than [`encoded_len`](Self::encoded_len).
-    pub fn encode(&self, buffer: &mut [u8]) -> Result<usize> {
-        let needed = self.encoded_len();
-        ensure(needed <= buffer.len(), Error::BufferTooSmall { needed })?;
-        let mut len = wire::encode(&self.record(), buffer)?;
-        for pane in self.stored_panes() {
-            len += pane.encode(buffer.get_mut(len..).unwrap_or_default())?;
+wire::methods!(
+    WindowIn < S,
+    L,
+    T > {
+        /// Replaces the contents with an encoded window's, in place. `scratch` is a sketch of the
+        /// size and seed that all the panes have. [`Decode::decode_from`] does the same without one.
+        ///
+        /// Then tell it the time, with [`resume`](Self::resume). Left to find out, it may refuse the
+        /// first event.
+        ///
+        /// # Errors
+        /// Unless `bytes` are one intact window of these dimensions and tick type, whose panes decode.
+        /// [`Error::Full`] if a heap window was using its spare pane, and this form has none.
+        pub fn decode_from<P: Pane>(&mut self, bytes: &[u8], scratch: &mut P) -> Result<()>
+        where
+            Self: Decode,
+            S: Storage<Cell = P>,
+        {
+            let mut panes = self.panes.cells().iter();
+            panes.try_for_each(|pane| pane.check_alike(scratch))?;
+            Decode::decode_from(self, bytes)
         }
-        Ok(len)
+    }
+);
+
+impl<P: Pane + Encode, S: Storage<Cell = P>, L: PaneTicks, T: Tick> Encode for WindowIn<S, L, T> {
+    fn identity(&self) -> Identity {
+        IDENTITY
     }
 
-    /// The length that [`encode`](Self::encode) would write now.
-    pub fn encoded_len(&self) -> usize {
-        let panes = self.stored_panes().map(P::encoded_len);
-        panes.fold(wire::encoded_len(&self.record()), usize::saturating_add)
+    /// The clock, which every pane follows, so that the window can outlive a restart. To send an
+    /// answer, encode the [`merged`](super::View::merged) sketch.
+    fn write_body(&self, out: &mut impl Sink) {
+        let Record {
+            layout,
+            clock,
+            held,
+        } = Record::of(&self.timeline());
+        let dimensions = [layout.panes, layout.pane_ticks, layout.max_tick];
+        let time = [clock.latest, clock.offset, clock.covered];
+        for number in dimensions.into_iter().chain(time) {
+            out.varint(number);
+        }
+        if let Some(held) = held {
+            out.size(held.age);
+            out.varint(held.tick);
+        }
     }
 
-    /// The encoding, in a new vector.
-    #[cfg(feature = "alloc")]
-    pub fn to_bytes(&self) -> alloc::vec::Vec<u8> {
-        let mut bytes = alloc::vec![0; self.encoded_len()];
-        let written = self.encode(&mut bytes);
-        debug_assert_eq!(written, Ok(bytes.len()));
-        bytes
-    }
-
-    fn record(&self) -> Record {
-        Record::of(&self.timeline())
+    fn write_sequel(&self, out: &mut impl Sink) {
+        self.stored_panes().for_each(|pane| out.sketch(pane));
     }
 }
 
-impl<P: EncodablePane, S: StorageMut<Cell = P>, L: PaneTicks, T: Tick> WindowIn<S, L, T> {
-    /// Replaces the contents with an encoded window's, in place. Every pane is first tried in
-    /// `scratch`, a sketch of the size and seed that all the panes have, so that a refusal leaves
-    /// the window as it was.
-    ///
-    /// Then tell it the time, with [`resume`](Self::resume). Left to find out, it may refuse the
-    /// first event.
-    ///
-    /// # Errors
-    /// Unless `bytes` are one intact window of these dimensions and tick type, whose panes decode.
-    /// [`Error::Full`] if a heap window was using its spare pane, and this form has none.
-    pub fn decode_from(&mut self, bytes: &[u8], scratch: &mut P) -> Result<()> {
-        let (record, mut input) = Record::open(bytes)?;
-        let timeline = self.restored(&record)?;
-        let mut trial = input.clone();
-        for _ in 0..record.encodings() {
-            scratch.decode_from(wire::next_envelope(&mut trial)?)?;
-        }
-        let mut panes = self.panes.cells().iter();
-        panes.try_for_each(|pane| pane.check_alike(scratch))?;
+impl<P: Pane + Decode, S: StorageMut<Cell = P>, L: PaneTicks, T: Tick> Decode
+    for WindowIn<S, L, T>
+{
+    /// The encoding has to have these dimensions and this tick type.
+    fn read_body(&mut self, body: &mut impl Source) -> Result<()> {
+        self.restored(&Record::read(body)?).map(drop)
+    }
 
+    fn read_whole(&mut self, input: &mut impl Source) -> Result<()> {
+        let record = input.envelope(IDENTITY, |body| Record::read(body))?;
+        let timeline = self.restored(&record)?;
         for (age, pane) in self.panes.cells_mut().iter_mut().enumerate() {
             if age < record.encodings() {
-                pane.decode_from(wire::next_envelope(&mut input)?)?;
-            } else {
+                input.sketch(pane)?;
+            } else if input.stores() {
                 pane.clear();
             }
         }
-        self.state = State::pack(&timeline);
+        if input.stores() {
+            self.state = State::pack(&timeline);
+        }
         Ok(())
     }
 }
 
 #[cfg(feature = "alloc")]
-impl<P: super::Pane, T: Tick> super::HeapWindow<P, T> {
-    /// The window that `bytes` hold, at whatever size it has. Then tell it the time, with
-    /// [`resume`](Self::resume).
-    ///
-    /// # Errors
-    /// Unless `bytes` are one intact window of this tick type, whose panes decode and are alike.
-    pub fn decode(bytes: &[u8]) -> Result<Self>
-    where
-        P: super::DecodablePane,
-    {
-        Self::decode_with(bytes, P::decode)
+impl<P: Pane + wire::DecodeNew + Clone, T: Tick> wire::DecodeNew for super::HeapWindow<P, T> {
+    fn read_value(input: &mut impl Source) -> Result<Self> {
+        Self::read_with(input, P::read_value)
     }
+}
+
+#[cfg(feature = "alloc")]
+impl<P: Pane + Clone, T: Tick> super::HeapWindow<P, T> {
+    wire::decode!();
 
     /// As [`decode`](Self::decode), with `pane` to decode each pane: for a run-time seed, or to
     /// refuse panes above some size.
     pub fn decode_with(bytes: &[u8], mut pane: impl FnMut(&[u8]) -> Result<P>) -> Result<Self> {
-        let (record, mut input) = Record::open(bytes)?;
-        let (layout, mut first) = (record.layout, input.clone());
-        ensure_same(
-            "bits a tick",
-            T::MAX.count_ones(),
-            layout.max_tick.count_ones(),
-        )?;
-        let mut window = Self::allocate(layout.panes as usize, layout.pane_ticks, || {
-            if input.remaining() > 0 {
-                return pane(wire::next_envelope(&mut input)?);
-            }
-            let mut spare = pane(wire::next_envelope(&mut first)?)?;
-            spare.clear();
-            Ok(spare)
+        wire::Reader::read_all(bytes, |input| {
+            Self::read_with(input, |input| pane(input.next_envelope()?))
+        })
+    }
+
+    fn read_with<I: Source>(
+        input: &mut I,
+        mut pane: impl FnMut(&mut I) -> Result<P>,
+    ) -> Result<Self> {
+        let record = input.envelope(IDENTITY, |body| Record::read(body))?;
+        let (layout, mut spare) = (record.layout, None);
+        let tick_bits = layout.max_tick.count_ones();
+        crate::base::error::ensure_same("bits a tick", T::MAX.count_ones(), tick_bits)?;
+        let panes = usize::try_from(layout.panes).unwrap_or(usize::MAX);
+        let mut slots = 0;
+        let mut window = Self::allocate(panes, layout.pane_ticks, || {
+            slots += 1;
+            spare.take().map(Ok).unwrap_or_else(|| {
+                let pane = pane(input)?;
+                if slots == panes && record.encodings() == panes {
+                    spare.insert(pane.clone()).clear();
+                }
+                Ok(pane)
+            })
         })?;
         window.check_alike()?;
         window.state = State::pack(&window.restored(&record)?);
@@ -180,12 +197,7 @@ impl Record {
         panes + usize::from(self.held.is_some_and(|held| held.age == panes))
     }
 
-    /// Checks that `bytes` are exactly one window's envelopes, and returns its record and panes.
-    fn open(bytes: &[u8]) -> Result<(Self, Reader<'_>)> {
-        let mut panes = Reader::new(bytes);
-        let mut body = wire::open(wire::next_envelope(&mut panes)?, IDENTITY)?;
-        let whole = Header::read(bytes)?.encoded_len();
-        ensure(whole == bytes.len(), Error::TrailingBytes)?;
+    fn read(body: &mut impl Source) -> Result<Self> {
         let layout = Layout {
             panes: body.varint()?,
             pane_ticks: body.varint()?,
@@ -203,37 +215,10 @@ impl Record {
                 tick: body.varint()?,
             }),
         };
-        body.finish()?;
-        Ok((
-            Self {
-                layout,
-                clock,
-                held,
-            },
-            panes,
-        ))
-    }
-}
-
-impl Encode for Record {
-    fn identity(&self) -> Identity {
-        IDENTITY
-    }
-
-    fn write_body(&self, out: &mut Writer<'_>) {
-        let Self {
+        Ok(Self {
             layout,
             clock,
             held,
-        } = self;
-        let dimensions = [layout.panes, layout.pane_ticks, layout.max_tick];
-        let time = [clock.latest, clock.offset, clock.covered];
-        for number in dimensions.into_iter().chain(time) {
-            out.varint(number);
-        }
-        if let Some(held) = held {
-            out.size(held.age);
-            out.varint(held.tick);
-        }
+        })
     }
 }

@@ -3,7 +3,6 @@
 mod clock;
 mod codec;
 mod construct;
-mod pane;
 mod queries;
 mod ring;
 pub(crate) mod size;
@@ -18,6 +17,5 @@ pub use clock::{ConstTicks, PaneTicks, Span, Tick};
 #[cfg(feature = "alloc")]
 pub use construct::HeapWindow;
 pub use construct::{BorrowedWindow, Window};
-pub use pane::{DecodablePane, EncodablePane};
 pub use ring::WindowIn;
 pub use view::View;
