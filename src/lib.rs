@@ -29,7 +29,9 @@
 //! forms that threads share, and [`interop`] has the formats of Redis, DataSketches and Parquet.
 //!
 //! With no feature, the crate needs neither `std` nor an allocator. `alloc` adds the heap forms,
-//! `defmt` adds logging, and `portable-atomic` serves CPUs without compare-and-swap.
+//! `defmt` adds logging, and `portable-atomic` serves CPUs without compare-and-swap. [`Encode`] and
+//! [`Decode`] save and load sketches: as bytes, through the streams of `std` or `embedded-io`, or
+//! with `serde`. Each of the three is a feature.
 //!
 //! Every later release opens this one's encodings. A program that follows the manual and these
 //! examples keeps working, unless the changelog gives an upgrade step.

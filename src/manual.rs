@@ -42,6 +42,10 @@ mod windows {}
 #[doc = include_str!("../docs/sizing.md")]
 mod sizing {}
 
+#[cfg(all(feature = "serde-tests", feature = "embedded-io"))]
+#[doc = include_str!("../docs/storing.md")]
+mod storing {}
+
 #[doc = include_str!("../README.md")]
 mod readme {}
 

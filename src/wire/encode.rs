@@ -1,17 +1,24 @@
 //! Every way to write a sketch, built on its body.
 
-use super::{Identity, Sink, WriteBytes, Writer, framed_len};
+#[cfg(feature = "std")]
+use super::stream::standard;
+use super::{Family, Identity, Sink, WriteBytes, Writer, framed_len};
 use crate::base::error::{Error, Result, ensure};
 
 pub(super) const CHANGED: Error = Error::Malformed("it changed while it was being written");
 
 /// A value that can be written in this crate's checked format.
+///
+/// Every sketch that encodes has it. For a type of your own, write
+/// [`write_body`](Self::write_body), as the example of [`Decode`](super::Decode) does.
 pub trait Encode {
     /// Writes the fields. It runs more than once, first to measure, and must write the same.
     fn write_body(&self, out: &mut impl Sink);
 
     #[doc(hidden)]
-    fn identity(&self) -> Identity;
+    fn identity(&self) -> Identity {
+        Identity::unhashed(Family::Custom)
+    }
 
     /// Writes the encodings that follow the envelope, which only a window has.
     #[doc(hidden)]
@@ -45,6 +52,27 @@ pub trait Encode {
         let mut bytes = alloc::vec![0; self.encoded_len()];
         assert!(self.encode(&mut bytes) == Ok(bytes.len()), "{CHANGED}");
         bytes
+    }
+
+    /// Writes the encoding to `writer` through a small buffer, flushes it, and returns the length.
+    ///
+    /// # Errors
+    /// If `writer` fails.
+    #[cfg(feature = "std")]
+    fn write_to(&self, writer: impl std::io::Write) -> standard::Result<usize> {
+        standard::write(writer, &|out| out.sketch(self))
+    }
+
+    /// As `write_to`, for a writer of `embedded-io`.
+    ///
+    /// # Errors
+    /// If `writer` fails.
+    #[cfg(feature = "embedded-io")]
+    fn write_to_embedded<W: embedded_io::Write>(
+        &self,
+        writer: W,
+    ) -> Result<usize, super::StreamError<W::Error>> {
+        super::stream::embedded::write(writer, &|out| out.sketch(self))
     }
 }
 

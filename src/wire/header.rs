@@ -45,6 +45,8 @@ pub enum Family {
     RateLimiter = 16,
     /// A recent filter.
     Recent = 17,
+    /// A type of the user's that implements [`Encode`](super::Encode).
+    Custom = 18,
 }
 
 impl Family {
@@ -67,6 +69,7 @@ impl Family {
             15 => Self::Window,
             16 => Self::RateLimiter,
             17 => Self::Recent,
+            18 => Self::Custom,
             _ => return None,
         })
     }

@@ -1,7 +1,7 @@
 //! Repeats the traits' commonest methods on each family, so that they need no import.
 
-/// Gives every form of a family `encode`, `encoded_len` and `to_bytes`, and a `decode_from` that
-/// is given here if it is not the usual one.
+/// Gives every form of a family serde's traits, `encode`, `encoded_len` and `to_bytes`, and a
+/// `decode_from` that is given here if it is not the usual one.
 macro_rules! methods {
     ($sketch:ident<$($param:ident),*>) => {
         $crate::wire::methods!($sketch<$($param),*> {
@@ -42,10 +42,27 @@ macro_rules! methods {
 
             $($decode_from)*
         }
+
+        #[cfg(feature = "serde")]
+        impl<$($param),*> serde::Serialize for $sketch<$($param),*> where Self: $crate::Encode {
+            fn serialize<To: serde::Serializer>(&self, to: To) -> Result<To::Ok, To::Error> {
+                $crate::wire::serde::serialize(self, to)
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl<'de, $($param),*> serde::Deserialize<'de> for $sketch<$($param),*>
+        where
+            Self: $crate::DecodeNew,
+        {
+            fn deserialize<In: serde::Deserializer<'de>>(input: In) -> Result<Self, In::Error> {
+                $crate::wire::serde::deserialize(input)
+            }
+        }
     };
 }
 
-/// The `decode` of one form.
+/// The `decode` and `read_new` of one form.
 macro_rules! decode {
     () => {
         /// The sketch that `bytes` hold. A heap form takes whatever size that has.
@@ -57,6 +74,17 @@ macro_rules! decode {
             Self: $crate::DecodeNew,
         {
             $crate::DecodeNew::decode(bytes)
+        }
+
+        /// As [`decode`](Self::decode), for the next encoding of `reader`.
+        #[cfg(feature = "std")]
+        pub fn read_new(
+            reader: impl std::io::Read,
+        ) -> Result<Self, $crate::wire::StreamError<std::io::Error>>
+        where
+            Self: $crate::DecodeNew,
+        {
+            $crate::DecodeNew::read_new(reader)
         }
     };
 }

@@ -7,8 +7,17 @@
 mod decode;
 mod encode;
 mod header;
+#[cfg(any(feature = "std", feature = "embedded-io", feature = "serde"))]
+mod inflow;
 mod methods;
+mod number;
+#[cfg(any(feature = "std", feature = "embedded-io", feature = "serde"))]
+mod outflow;
 mod reader;
+#[cfg(feature = "serde")]
+pub mod serde;
+#[cfg(any(feature = "std", feature = "embedded-io", feature = "serde"))]
+mod stream;
 mod writer;
 
 pub use decode::{Decode, DecodeNew};
@@ -16,8 +25,11 @@ pub use encode::Encode;
 pub(crate) use header::Identity;
 pub use header::{Family, Header};
 pub(crate) use methods::{decode, heap_methods, inline_items, methods};
+pub use number::Number;
 pub use reader::Source;
 pub(crate) use reader::{ReadBytes, Reader};
+#[cfg(any(feature = "std", feature = "embedded-io", feature = "serde"))]
+pub use stream::StreamError;
 pub use writer::Sink;
 pub(crate) use writer::{WriteBytes, Writer};
 

@@ -1,6 +1,6 @@
 //! The fields of a body that is not trusted, and the reader that takes them from a slice.
 
-use super::{Decode, Identity, checksum, header};
+use super::{Decode, Identity, Number, checksum, header};
 use crate::base::counter::Counter;
 use crate::base::error::{Error, Result, ensure};
 
@@ -12,6 +12,19 @@ pub trait Source: ReadBytes {
     /// Unless the next field is an intact encoding that suits `sketch`.
     fn sketch(&mut self, sketch: &mut impl Decode) -> Result<()> {
         sketch.read_whole(self)
+    }
+
+    /// Reads a plain number into `field`. It also returns it, so that a trial can check it.
+    ///
+    /// # Errors
+    /// If the body has ended.
+    fn number<N: Number>(&mut self, field: &mut N) -> Result<N> {
+        let mut number = N::zeroed();
+        self.fill(bytemuck::bytes_of_mut(&mut number))?;
+        if self.stores() {
+            *field = number.reordered();
+        }
+        Ok(number.reordered())
     }
 }
 

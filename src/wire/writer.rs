@@ -1,6 +1,6 @@
 //! The fields of a body, and the writer that puts them in a caller's buffer.
 
-use super::{CHECKSUM_LEN, Encode, checksum, framed_len, header};
+use super::{CHECKSUM_LEN, Encode, Number, checksum, framed_len, header};
 use crate::base::counter::Counter;
 
 /// Where [`Encode::write_body`] writes. Sealed.
@@ -9,6 +9,11 @@ pub trait Sink: WriteBytes {
     fn sketch(&mut self, sketch: &(impl Encode + ?Sized)) {
         self.envelope(sketch, Self::measure(|out| sketch.write_body(out)));
         sketch.write_sequel(self);
+    }
+
+    /// Writes a plain number.
+    fn number(&mut self, number: impl Number) {
+        self.bytes(bytemuck::bytes_of(&number.reordered()));
     }
 }
 
@@ -25,6 +30,9 @@ pub trait WriteBytes: Sized {
     fn byte(&mut self, byte: u8);
 
     fn bytes(&mut self, bytes: &[u8]);
+
+    /// Makes room, if it can, to take `len` bytes without waiting for a stream.
+    fn reserve(&mut self, _len: usize) {}
 
     /// Writes a header, the body of `sketch` and a checksum.
     fn envelope(&mut self, sketch: &(impl Encode + ?Sized), body_len: usize);

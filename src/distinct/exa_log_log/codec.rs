@@ -42,6 +42,10 @@ impl<S: StorageMut<Cell = u32>, H: NativeScheme> Decode for ExaLogLogIn<S, H> {
         target.fill(0);
         read_registers(body, len, target).map(drop)
     }
+
+    fn discard(&mut self) {
+        self.clear();
+    }
 }
 
 wire::heap_methods!([] HeapExaLogLog<>, NativeScheme, Family::ExaLogLog, |body, scheme| {

@@ -41,6 +41,10 @@ impl<S: StorageMut<Cell = u8>, H: RegisterScheme> Decode for HyperLogLogIn<S, H>
         target.fill(0);
         read_registers(body, len, H::MAX_RANK, target)
     }
+
+    fn discard(&mut self) {
+        self.clear();
+    }
 }
 
 wire::heap_methods!([] HeapHyperLogLog<>, RegisterScheme, Family::HyperLogLog, |body, scheme| {

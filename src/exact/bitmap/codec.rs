@@ -30,6 +30,10 @@ impl<S: StorageMut<Cell = u8>> Decode for BitmapIn<S> {
         ensure_same("bytes", self.as_bytes().len(), body.remaining())?;
         body.cells(self.bytes.cells_mut())
     }
+
+    fn discard(&mut self) {
+        self.clear();
+    }
 }
 
 wire::heap_methods!(unhashed [] super::HeapBitmap, IDENTITY, |body| {

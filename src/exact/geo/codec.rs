@@ -50,6 +50,10 @@ impl<K: StoredKey, S: StorageMut<Cell = Node<K>>, H: NativeScheme> Decode for Ge
         })?;
         ensure(len <= self.capacity(), Error::Full)
     }
+
+    fn discard(&mut self) {
+        self.clear();
+    }
 }
 
 wire::heap_methods!([K: StoredKey] HeapGeoIndex<K>, NativeScheme, Family::Geo, |body, scheme| {

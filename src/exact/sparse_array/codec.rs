@@ -46,6 +46,10 @@ impl<V: Value, S: StorageMut<Cell = Slot<V>>> Decode for SparseArrayIn<S> {
         let (cursor, count) = read_start::<V>(body)?;
         self.read_entries(body, cursor, count)
     }
+
+    fn discard(&mut self) {
+        self.clear();
+    }
 }
 
 wire::heap_methods!(unhashed [V: Value] super::HeapSparseArray<V>, IDENTITY, |body| {

@@ -37,6 +37,10 @@ impl<C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme> Decode for Cou
             .ensure_same(Layout::new(body.size()?, body.size()?)?)?;
         read_counters(body, self.grid.cells_mut())
     }
+
+    fn discard(&mut self) {
+        self.clear();
+    }
 }
 
 wire::heap_methods!([C: Counter] HeapCountMin<C>, NativeScheme, Family::CountMin, |body, scheme| {

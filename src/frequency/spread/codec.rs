@@ -82,6 +82,10 @@ impl<K: StoredKey, const R: usize, S: StorageMut<Cell = Bucket<K, R>>, H: Native
         let target = body.target(self.buckets.cells_mut());
         read_buckets(body, len, &self.scheme, target)
     }
+
+    fn discard(&mut self) {
+        self.clear();
+    }
 }
 
 wire::heap_methods!([K: StoredKey, const R: usize] HeapSpread<K, R>, NativeScheme,

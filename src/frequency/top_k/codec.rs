@@ -84,6 +84,10 @@ impl<K: StoredKey, C: Counter, S: StorageMut<Cell = Bucket<K, C>>, H: NativeSche
         let target = body.target(self.buckets.cells_mut());
         read_buckets(body, len, &self.scheme, target)
     }
+
+    fn discard(&mut self) {
+        self.clear();
+    }
 }
 
 wire::heap_methods!([K: StoredKey, C: Counter] HeapTopK<K, C>, NativeScheme,

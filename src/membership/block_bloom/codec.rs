@@ -29,6 +29,10 @@ impl<S: StorageMut<Cell = Block>, H: BlockScheme> Decode for BlockBloomFilterIn<
         ensure_same("bytes", self.as_bytes().len(), body.remaining())?;
         body.cells(self.as_bytes_mut())
     }
+
+    fn discard(&mut self) {
+        self.clear();
+    }
 }
 
 fn blocks_in(body: &impl Source) -> Result<usize> {

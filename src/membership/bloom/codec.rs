@@ -33,6 +33,10 @@ impl<S: StorageMut<Cell = u8>, N: Dimension, H: NativeScheme> Decode for BloomFi
             .ensure_same(Layout::new(body.remaining(), hashes)?)?;
         body.cells(self.bytes.cells_mut())
     }
+
+    fn discard(&mut self) {
+        self.clear();
+    }
 }
 
 wire::heap_methods!([] HeapBloomFilter<>, NativeScheme, Family::Bloom, |body, scheme| {

@@ -39,6 +39,10 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> Decode
         ensure_same("buckets", self.buckets(), read_len::<F>(body)?)?;
         read_buckets(body, self.buckets.cells_mut(), &mut self.len)
     }
+
+    fn discard(&mut self) {
+        self.clear();
+    }
 }
 
 wire::heap_methods!([F: Fingerprint] HeapCuckooFilter<F>, NativeScheme,

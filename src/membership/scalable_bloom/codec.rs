@@ -47,11 +47,15 @@ impl<S: Budget, N: Dimension, R: Dimension, H: NativeScheme> Decode
     for ScalableBloomFilterIn<S, N, R, H>
 {
     /// The encoding has to have this first size and rate, and layers that fit in the budget. It may
-    /// have had another budget, so a filter that is full can move to a larger one and go on growing.
+    /// have had another budget, so a full filter can move to a larger one and go on growing.
     fn read_body(&mut self, body: &mut impl Source) -> Result<()> {
         ensure_same("keys in the first layer", self.first_keys(), body.size()?)?;
         ensure_same("queries a false positive", self.one_in(), body.size()?)?;
         self.read_layers(body)
+    }
+
+    fn discard(&mut self) {
+        self.clear();
     }
 }
 

@@ -42,6 +42,10 @@ impl<C: Counter, S: StorageMut<Cell = C>, P: Dimension> Decode for HistogramIn<S
         target.fill(C::ZERO);
         read_counts(body, layout, target)
     }
+
+    fn discard(&mut self) {
+        self.clear();
+    }
 }
 
 wire::heap_methods!(unhashed [C: Counter] super::HeapHistogram<C>, IDENTITY, |body| {

@@ -40,6 +40,10 @@ impl<S: StorageMut<Cell = Slot>> Decode for TDigestIn<S> {
         ensure_same("slots", self.capacity(), capacity)?;
         self.read_centroids(body)
     }
+
+    fn discard(&mut self) {
+        self.clear();
+    }
 }
 
 wire::heap_methods!(unhashed [] super::HeapTDigest, IDENTITY, |body| {

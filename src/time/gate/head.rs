@@ -51,6 +51,11 @@ impl<'a, A: Atomic<Value = u64>> Head<'a, A> {
         }
     }
 
+    /// Forgets the clock and the secret too, which may have come from bytes that were refused.
+    pub(crate) fn wipe(&self) {
+        self.0.iter().for_each(|word| word.store(0, Release));
+    }
+
     /// It goes after the other words, so that none of them is ahead of the clock.
     pub(crate) fn write(&self, out: &mut impl Sink) {
         write_words(self.0, out);
@@ -111,6 +116,13 @@ macro_rules! gate_methods {
         impl<S: Storage<Cell: Atomic<Value = u64>>, $shape: $bound, H: Keying> Decode for $gate {
             fn read_body(&mut self, body: &mut impl Source) -> Result<()> {
                 self.restore(body)
+            }
+
+            fn discard(&mut self) {
+                self.clear();
+                if let Some((head, _)) = Head::split(self.words.cells()) {
+                    head.wipe();
+                }
             }
         }
     };

@@ -106,13 +106,7 @@ impl HeapRateLimiter {
         Self::with_scheme(width, quota, OwnSecret::NEW)
     }
 
-    /// The limiter that `bytes` hold, with its width, quota and secret.
-    ///
-    /// # Errors
-    /// Unless `bytes` are one intact limiter that drew its own secret.
-    pub fn decode(bytes: &[u8]) -> Result<Self> {
-        Self::decode_with_scheme(bytes, OwnSecret::NEW)
-    }
+    crate::wire::decode!();
 }
 
 #[cfg(feature = "alloc")]

@@ -24,7 +24,14 @@ impl<S: Storage<Cell: Atomic<Value = u64>>, L: AsRef<Layout>, H: Keying> Encode
         let (layout, words) = (self.layout.as_ref(), self.words.cells());
         out.varint(layout.print_bits.into());
         out.varint(layout.span);
-        self.shards().for_each(|shard| shard.write(out));
+        // A stream is waited for between the shards, while none is locked.
+        let shard_len = layout.shard(0).len() * size_of::<u64>();
+        out.reserve(shard_len);
+        for shard in self.shards() {
+            shard.write(out);
+            drop(shard);
+            out.reserve(shard_len);
+        }
         let spare_words = words.len() - HEAD_WORDS - layout.shard(layout.shards).start;
         out.zeros(spare_words * size_of::<u64>());
         if let Some((head, _)) = Head::split(words) {

@@ -113,13 +113,7 @@ impl HeapRecentFilter {
         Self::with_capacity_and_scheme(keys, rate, span, OwnSecret::NEW)
     }
 
-    /// The filter that `bytes` hold, with its size, span and secret.
-    ///
-    /// # Errors
-    /// Unless `bytes` are one intact filter that drew its own secret.
-    pub fn decode(bytes: &[u8]) -> Result<Self> {
-        Self::decode_with_scheme(bytes, OwnSecret::NEW)
-    }
+    crate::wire::decode!();
 }
 
 #[cfg(feature = "alloc")]

@@ -10,30 +10,26 @@ use crate::wire::{self, Decode, Encode, Family, Identity, Sink, Source};
 
 const IDENTITY: Identity = Identity::unhashed(Family::Window);
 
-wire::methods!(
-    WindowIn < S,
-    L,
-    T > {
-        /// Replaces the contents with an encoded window's, in place. `scratch` is a sketch of the
-        /// size and seed that all the panes have. [`Decode::decode_from`] does the same without one.
-        ///
-        /// Then tell it the time, with [`resume`](Self::resume). Left to find out, it may refuse the
-        /// first event.
-        ///
-        /// # Errors
-        /// Unless `bytes` are one intact window of these dimensions and tick type, whose panes decode.
-        /// [`Error::Full`] if a heap window was using its spare pane, and this form has none.
-        pub fn decode_from<P: Pane>(&mut self, bytes: &[u8], scratch: &mut P) -> Result<()>
-        where
-            Self: Decode,
-            S: Storage<Cell = P>,
-        {
-            let mut panes = self.panes.cells().iter();
-            panes.try_for_each(|pane| pane.check_alike(scratch))?;
-            Decode::decode_from(self, bytes)
-        }
+wire::methods! { WindowIn<S, L, T> {
+    /// Replaces the contents with an encoded window's, in place. `scratch` is a sketch of the
+    /// size and seed that all the panes have. [`Decode::decode_from`] does the same without one.
+    ///
+    /// Then tell it the time, with [`resume`](Self::resume). Left to find out, it may refuse the
+    /// first event.
+    ///
+    /// # Errors
+    /// Unless `bytes` are one intact window of these dimensions and tick type, whose panes decode.
+    /// [`Error::Full`] if a heap window was using its spare pane, and this form has none.
+    pub fn decode_from<P: Pane>(&mut self, bytes: &[u8], scratch: &mut P) -> Result<()>
+    where
+        Self: Decode,
+        S: Storage<Cell = P>,
+    {
+        let mut panes = self.panes.cells().iter();
+        panes.try_for_each(|pane| pane.check_alike(scratch))?;
+        Decode::decode_from(self, bytes)
     }
-);
+}}
 
 impl<P: Pane + Encode, S: Storage<Cell = P>, L: PaneTicks, T: Tick> Encode for WindowIn<S, L, T> {
     fn identity(&self) -> Identity {
@@ -70,6 +66,10 @@ impl<P: Pane + Decode, S: StorageMut<Cell = P>, L: PaneTicks, T: Tick> Decode
     /// The encoding has to have these dimensions and this tick type.
     fn read_body(&mut self, body: &mut impl Source) -> Result<()> {
         self.restored(&Record::read(body)?).map(drop)
+    }
+
+    fn discard(&mut self) {
+        self.clear();
     }
 
     fn read_whole(&mut self, input: &mut impl Source) -> Result<()> {

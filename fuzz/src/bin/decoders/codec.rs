@@ -4,10 +4,10 @@ use std::fmt::Debug;
 
 use allocation_counter::measure;
 use fastrand::Rng;
-use sketchlet::Result;
+use sketchlet::{Decode, DecodeNew, Result};
 use sketchlet_fuzz::attempt;
 
-use crate::{Decoder, envelope};
+use crate::{Decoder, envelope, streams};
 
 /// Most decoders allocate at most this for each byte that they are given.
 const BYTES_A_BYTE: usize = 16;
@@ -41,6 +41,7 @@ pub struct Codec<T> {
     targets: Vec<T>,
     /// For a native format, any encoding: its header is put on each input.
     like: Option<Vec<u8>>,
+    check_streams: fn(&Self, &[u8]),
     is_lossless: bool,
     fixed_bytes: usize,
     bytes_a_byte: usize,
@@ -54,14 +55,26 @@ impl<T: Clone + PartialEq + Debug + Send + Sync + 'static> Codec<T> {
             verbs,
             format,
             like: None,
+            check_streams: |_, _| (),
             is_lossless: true,
             fixed_bytes: 0,
             bytes_a_byte: BYTES_A_BYTE,
         }
     }
 
-    pub fn native(verbs: Verbs<T>, format: Format<T>) -> Self {
+    pub fn native(verbs: Verbs<T>) -> Self
+    where
+        T: Decode + DecodeNew,
+    {
+        let format = Format {
+            encode: T::to_bytes,
+            decode: T::decode,
+            decode_from: T::decode_from,
+        };
         let mut codec = Self::foreign(verbs, format);
+        codec.check_streams = |codec, bytes| {
+            streams::check(bytes, &|len| codec.bound(len), codec.targets.clone());
+        };
         codec.like = Some((codec.format.encode)(&codec.targets[0]));
         codec
     }
@@ -87,11 +100,15 @@ impl<T: Clone + PartialEq + Debug + Send + Sync + 'static> Codec<T> {
         Box::new(self)
     }
 
+    fn bound(&self, len: usize) -> usize {
+        self.fixed_bytes + self.bytes_a_byte * len
+    }
+
     /// Returns the sketch and the most bytes that were allocated at once.
     fn decode_within_bound(&self, bytes: &[u8]) -> (Result<T>, u64) {
         let mut decoded = None;
         let peak = measure(|| decoded = Some((self.format.decode)(bytes))).bytes_max;
-        let bound = self.fixed_bytes + self.bytes_a_byte * bytes.len();
+        let bound = self.bound(bytes.len());
         assert!(peak <= bound as u64, "allocated {peak}, above {bound}");
         (decoded.unwrap(), peak)
     }
@@ -141,10 +158,11 @@ impl<T: Clone + PartialEq + Debug + Send + Sync + 'static> Decoder for Codec<T> 
             }
         }
         let seed = envelope::CRC.checksum(input);
-        if let Ok(sketch) = decoded
-            && (peak <= LARGE || seed.is_multiple_of(64))
-        {
-            self.exercise(sketch, seed);
+        if peak <= LARGE || seed.is_multiple_of(64) {
+            (self.check_streams)(self, bytes);
+            if let Ok(sketch) = decoded {
+                self.exercise(sketch, seed);
+            }
         }
     }
 }

@@ -13,26 +13,12 @@ use sketchlet::sparse_array::{Slot, Value};
 use sketchlet::*;
 
 use crate::Decoder;
-use crate::codec::{Codec, Format, Verbs};
+use crate::codec::{Codec, Verbs};
 
 pub const LARGEST_HLL: usize = 1 << 21;
 pub const LARGEST_T_DIGEST: usize = 4096 * size_of::<t_digest::Slot>();
 const LARGEST_EXA_LOG_LOG: usize = size_of::<u32>() << 18;
 const MOST_HISTOGRAM_BUCKETS: usize = (49 << 16) + 1;
-
-/// The families have these methods in common, but no trait.
-macro_rules! native {
-    ($sketch:ty, $verbs:expr) => {
-        Codec::native(
-            $verbs,
-            Format {
-                encode: <$sketch>::to_bytes,
-                decode: <$sketch>::decode,
-                decode_from: <$sketch>::decode_from,
-            },
-        )
-    };
-}
 
 pub fn all() -> Vec<Box<dyn Decoder>> {
     type Pair = (IpAddr, i16);
@@ -42,51 +28,49 @@ pub fn all() -> Vec<Box<dyn Decoder>> {
     let pairs: fn(&mut HeapTopK<Pair>, u64) -> _ =
         |top, key| top.add((Ipv4Addr::from(key as u32).into(), key as i16), 1);
     vec![
-        native!(HeapHyperLogLog, hll::<Standard>())
+        Codec::<HeapHyperLogLog>::native(hll::<Standard>())
             .allocating(LARGEST_HLL)
             .boxed(),
-        native!(HeapExaLogLog, exa_log_log())
+        Codec::<HeapExaLogLog>::native(exa_log_log())
             .allocating(LARGEST_EXA_LOG_LOG)
             .boxed(),
-        native!(HeapCountMin<u16>, count_min()).boxed(),
-        native!(HeapCountMin<u64>, count_min()).boxed(),
-        native!(HeapBloomFilter, bloom()).boxed(),
-        native!(HeapBlockBloomFilter, block_bloom::<Standard>()).boxed(),
-        native!(HeapCuckooFilter<u8>, cuckoo()).boxed(),
-        native!(HeapCuckooFilter<u16>, cuckoo()).boxed(),
-        native!(HeapScalableBloomFilter, scalable_bloom()).boxed(),
-        native!(HeapTopK<u64, u16>, top_k(words))
+        Codec::<HeapCountMin<u16>>::native(count_min()).boxed(),
+        Codec::<HeapCountMin<u64>>::native(count_min()).boxed(),
+        Codec::<HeapBloomFilter>::native(bloom()).boxed(),
+        Codec::<HeapBlockBloomFilter>::native(block_bloom::<Standard>()).boxed(),
+        Codec::<HeapCuckooFilter<u8>>::native(cuckoo()).boxed(),
+        Codec::<HeapCuckooFilter<u16>>::native(cuckoo()).boxed(),
+        Codec::<HeapScalableBloomFilter>::native(scalable_bloom()).boxed(),
+        Codec::<HeapTopK<u64, u16>>::native(top_k(words))
             .with_cells(size_of::<top_k::Bucket<u64, u16>>(), 8, 1024)
             .boxed(),
-        native!(HeapTopK<String<8>, u64>, top_k(texts))
+        Codec::<HeapTopK<String<8>, u64>>::native(top_k(texts))
             .with_cells(size_of::<top_k::Bucket<String<8>, u64>>(), 8, 1024)
             .boxed(),
-        native!(HeapTopK<Pair>, top_k(pairs))
+        Codec::<HeapTopK<Pair>>::native(top_k(pairs))
             .with_cells(size_of::<top_k::Bucket<Pair>>(), 8, 1024)
             .boxed(),
-        native!(HeapSpread<Vec<u8>, 32>, spread())
+        Codec::<HeapSpread<Vec<u8>, 32>>::native(spread())
             .with_cells(size_of::<spread::Bucket<Vec<u8>, 32>>(), 16, 256)
             .boxed(),
-        native!(HeapTDigest, t_digest())
+        Codec::<HeapTDigest>::native(t_digest())
             .allocating(LARGEST_T_DIGEST)
             .boxed(),
-        native!(HeapHistogram<u16>, histogram())
+        Codec::<HeapHistogram<u16>>::native(histogram())
             .allocating(MOST_HISTOGRAM_BUCKETS * size_of::<u16>())
             .boxed(),
-        native!(HeapHistogram<u64>, histogram())
+        Codec::<HeapHistogram<u64>>::native(histogram())
             .allocating(MOST_HISTOGRAM_BUCKETS * size_of::<u64>())
             .boxed(),
-        native!(HeapBitmap, bitmap()).boxed(),
-        native!(HeapGeoIndex<u16>, geo()).boxed(),
-        native!(
-            HeapSparseArray<f32>,
-            sparse_array(|array, key| array.push(key as f32).map(drop))
-        )
+        Codec::<HeapBitmap>::native(bitmap()).boxed(),
+        Codec::<HeapGeoIndex<u16>>::native(geo()).boxed(),
+        Codec::<HeapSparseArray<f32>>::native(sparse_array(|array, key| {
+            array.push(key as f32).map(drop)
+        }))
         .boxed(),
-        native!(
-            HeapSparseArray<Vec<u8>>,
-            sparse_array(|array, key| array.set(key, vec![7; key as usize % 4]).map(drop))
-        )
+        Codec::<HeapSparseArray<Vec<u8>>>::native(sparse_array(|array, key| {
+            array.set(key, vec![7; key as usize % 4]).map(drop)
+        }))
         .with_cells(size_of::<Slot<Vec<u8>>>(), 2, 0)
         .boxed(),
     ]

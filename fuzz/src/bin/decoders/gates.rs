@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 use sketchlet::hash::Standard;
-use sketchlet::{HeapRateLimiter, HeapRecentFilter, Quota, Result};
+use sketchlet::{Decode, DecodeNew, HeapRateLimiter, HeapRecentFilter, Quota, Result};
 
-use crate::{Decoder, envelope};
+use crate::{Decoder, envelope, streams};
 
 struct Gate<T> {
     new: fn() -> Result<T>,
@@ -40,14 +40,16 @@ impl<T> Gate<T> {
     }
 }
 
-impl<T> Decoder for Gate<T> {
+impl<T: Decode + DecodeNew> Decoder for Gate<T> {
     fn sample(&self, rng: &mut Rng) -> Vec<u8> {
         envelope::body(&self.exercised(&(self.new)().unwrap(), rng)).to_vec()
     }
 
     fn check(&self, input: &[u8]) {
         let like = (self.encode)(&(self.new)().unwrap());
-        if let Ok(gate) = (self.decode)(&envelope::seal(&like, input)) {
+        let sealed = envelope::seal(&like, input);
+        streams::check(&sealed, &|len| 16 * len, vec![(self.new)().unwrap()]);
+        if let Ok(gate) = (self.decode)(&sealed) {
             let bytes = self.exercised(&gate, &mut Rng::with_seed(input.len() as u64));
             let copy = (self.decode)(&bytes).expect("a gate's own encoding is refused");
             assert_eq!((self.encode)(&copy), bytes);

@@ -7,6 +7,7 @@ mod envelope;
 mod families;
 mod foreign;
 mod gates;
+mod streams;
 mod window;
 
 use std::sync::LazyLock;

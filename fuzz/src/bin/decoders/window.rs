@@ -5,7 +5,7 @@ use sketchlet::wire::Header;
 use sketchlet::{CountMin, HeapWindow, Window};
 use sketchlet_fuzz::{Choices, attempt};
 
-use crate::{Decoder, envelope};
+use crate::{Decoder, envelope, streams};
 
 type Pane = CountMin<2, 1>;
 type Hits = Window<Pane, 3, 10, u16>;
@@ -34,6 +34,9 @@ impl Decoder for Windows {
         while !bodies.is_spent() {
             bytes.extend(envelope::seal(&Pane::new().to_bytes(), bodies.bytes(255)));
         }
+        let limit = |len| 4097 * size_of::<Pane>() + 16 * len;
+        streams::check::<HeapWindow<Pane, u16>>(&bytes, &limit, Vec::new());
+        streams::check(&bytes, &limit, vec![window.clone()]);
         let decode = |window: &mut Hits, bytes: &[u8]| window.decode_from(bytes, &mut Pane::new());
         if let Ok(heap) = HeapWindow::<Pane, u16>::decode(&bytes) {
             assert_eq!(Header::read(&bytes).unwrap().encoded_len(), bytes.len());

@@ -1,7 +1,7 @@
 //! What runs on the caller's clock.
 
 use sketchlet::window::BorrowedWindow;
-use sketchlet::{CountMin, Histogram, HyperLogLog, TopK, Window};
+use sketchlet::{CountMin, Decode, Encode, Histogram, HyperLogLog, TopK, Window};
 
 macro_rules! exercise_window {
     ($($name:ident: $type:ty, $pane:ty, |$view:ident, $key:ident| $query:expr;)*) => {$(
@@ -19,6 +19,8 @@ macro_rules! exercise_window {
             $name encode(window: &$type, out: &mut [u8]) => window.encode(out);
             $name decode(window: &mut $type, bytes: &[u8], scratch: &mut $pane) =>
                 window.decode_from(bytes, scratch);
+            $name stream(window: &mut $type, port: &mut crate::port::Port) =>
+                (window.write_to_embedded(&mut *port), window.read_from_embedded(port));
         }
     )*};
 }
