@@ -310,6 +310,15 @@ fn a_forged_stream_allocates_in_step_with_the_bytes_that_arrive() {
 }
 
 #[test]
+fn a_short_body_cannot_ask_for_many_large_values() {
+    type Blobs = HeapSparseArray<(u8, [u8; 1000])>;
+    let body = [&[0o14, 0, 100][..], &[0; 500]].concat();
+    let bytes = with_body(&Blobs::new(1).unwrap().to_bytes(), &body);
+    let peak = peak_of(|| assert_eq!(Blobs::decode(&bytes).err(), Some(Error::Truncated)));
+    assert!(peak <= 16 * bytes.len(), "{peak}");
+}
+
+#[test]
 fn a_refusal_ends_even_if_the_stream_does_not() {
     let start = [&Bitmap::<1>::new().to_bytes()[..8], &varint(1 << 30)].concat();
     let outcome = Bitmap::<1>::new().read_from(start.chain(io::repeat(0)));

@@ -39,6 +39,7 @@ pub trait Slot: Sized {
     const KIND: u64;
     /// The longest encoding; `usize::MAX` if there is none.
     const MAX_ENCODED_LEN: usize;
+    const MIN_ENCODED_LEN: usize = 1;
     /// Whether comparing two keys costs less than a mispredicted branch.
     const IS_SMALL: bool;
 
@@ -128,6 +129,7 @@ macro_rules! address_slots {
             const EMPTY: Self = Self::UNSPECIFIED;
             const KIND: u64 = ADDRESS;
             const MAX_ENCODED_LEN: usize = sized_len($octets);
+            const MIN_ENCODED_LEN: usize = sized_len($octets);
 
             #[inline]
             fn write_key(&self, out: &mut impl Sink) {
@@ -149,6 +151,7 @@ impl Slot for IpAddr {
     const EMPTY: Self = Self::V4(Ipv4Addr::EMPTY);
     const KIND: u64 = ADDRESS;
     const MAX_ENCODED_LEN: usize = Ipv6Addr::MAX_ENCODED_LEN;
+    const MIN_ENCODED_LEN: usize = Ipv4Addr::MIN_ENCODED_LEN;
 
     #[inline]
     fn write_key(&self, out: &mut impl Sink) {
@@ -174,6 +177,7 @@ impl<const N: usize> Slot for [u8; N] {
     const EMPTY: Self = [0; N];
     const KIND: u64 = BYTES;
     const MAX_ENCODED_LEN: usize = sized_len(N);
+    const MIN_ENCODED_LEN: usize = sized_len(N);
 
     fn write_key(&self, out: &mut impl Sink) {
         out.sized_bytes(self);
@@ -279,6 +283,7 @@ macro_rules! tuple_slots {
                 kind
             };
             const MAX_ENCODED_LEN: usize = 0usize $(.saturating_add($part::MAX_ENCODED_LEN))*;
+            const MIN_ENCODED_LEN: usize = 0 $(+ $part::MIN_ENCODED_LEN)*;
             const IS_SMALL: bool = false;
 
             fn as_key(&self) -> Self::Ref<'_> {

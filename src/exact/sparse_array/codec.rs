@@ -54,16 +54,17 @@ impl<V: Value, S: StorageMut<Cell = Slot<V>>> Decode for SparseArrayIn<S> {
 
 wire::heap_methods!(unhashed [V: Value] super::HeapSparseArray<V>, IDENTITY, |body| {
     let (cursor, count) = read_start::<V>(body)?;
-    body.afford::<Slot<V>>(count, 2 * count)?;
+    body.afford::<Slot<V>>(count, count * (1 + V::MIN_LEN))?;
     let mut array = Self::new(count.max(1))?;
     array.read_entries(body, cursor, count).map(|()| array)
 });
 
-/// Returns the cursor and the number of entries, each of which takes two bytes or more.
+/// Returns the cursor and the number of entries, for which the body is long enough.
 fn read_start<V: Value>(body: &mut impl Source) -> Result<(u64, usize)> {
     ensure(body.varint()? == V::TYPE_CODE, Error::ValueTypeMismatch)?;
     let (cursor, count) = (body.varint()?, body.size()?);
-    ensure(count <= body.remaining() / 2, Error::Truncated).map(|()| (cursor, count))
+    let most = body.remaining() / (1 + V::MIN_LEN);
+    ensure(count <= most, Error::Truncated).map(|()| (cursor, count))
 }
 
 impl<V: Value, S: StorageMut<Cell = Slot<V>>> SparseArrayIn<S> {

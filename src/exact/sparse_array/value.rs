@@ -27,6 +27,7 @@ pub trait Stored: Sized {
     const TYPE_CODE: u64;
     /// The longest encoding; `usize::MAX` if there is none.
     const MAX_LEN: usize;
+    const MIN_LEN: usize;
 
     #[inline(always)]
     fn check_storable(&self) -> Result<()> {
@@ -43,6 +44,7 @@ impl<K: StoredKey> Stored for K {
     const VACANT: Self = K::EMPTY;
     const TYPE_CODE: u64 = K::KIND;
     const MAX_LEN: usize = K::MAX_ENCODED_LEN;
+    const MIN_LEN: usize = K::MIN_ENCODED_LEN;
 
     #[inline]
     fn write_value(&self, out: &mut impl Sink) {
@@ -64,6 +66,7 @@ macro_rules! floats {
             const VACANT: Self = 0.0;
             const TYPE_CODE: u64 = $code;
             const MAX_LEN: usize = size_of::<Self>();
+            const MIN_LEN: usize = size_of::<Self>();
 
             #[inline(always)]
             fn check_storable(&self) -> Result<()> {
