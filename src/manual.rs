@@ -45,6 +45,10 @@ mod keys {}
 #[doc = include_str!("../docs/sizing.md")]
 mod sizing {}
 
+#[cfg(all(feature = "serde-tests", feature = "embedded-io"))]
+#[doc = include_str!("../docs/storing.md")]
+mod storing {}
+
 #[doc = include_str!("../README.md")]
 mod readme {}
 

@@ -152,7 +152,9 @@ pub fn check_encoding<T: Clone + PartialEq + Debug>(
     exercise: impl Fn(&mut T),
 ) -> Vec<u8> {
     assert_ne!(sketch, other);
-    assert_ne!(format!("{sketch:?}"), "");
+    let shown = format!("{sketch:?}");
+    let family = shown.split([' ', '(']).next().unwrap();
+    assert!(std::any::type_name::<T>().contains(&format!("::{family}")), "{shown}");
     let Err(Error::BufferTooSmall { needed }) = encode(sketch, &mut []) else {
         panic!("an empty buffer was not refused");
     };

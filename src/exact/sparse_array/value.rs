@@ -4,8 +4,8 @@ use core::fmt::Debug;
 use core::iter::Sum;
 
 use crate::base::error::{Error, Result, ensure};
-use crate::keys::stored_key::{StoredKey, read_fitting};
-use crate::wire::{Reader, Writer};
+use crate::keys::stored_key::StoredKey;
+use crate::wire::{Sink, Source};
 
 /// What a sparse array holds: `f32`, `f64`, or any [`StoredKey`], such as an integer, a
 /// `heapless::String` or a tuple. Sealed.
@@ -27,38 +27,36 @@ pub trait Stored: Sized {
     const TYPE_CODE: u64;
     /// The longest encoding; `usize::MAX` if there is none.
     const MAX_LEN: usize;
+    const MIN_LEN: usize;
 
     #[inline(always)]
     fn check_storable(&self) -> Result<()> {
         Ok(())
     }
 
-    fn write_value(&self, out: &mut Writer<'_>);
+    fn write_value(&self, out: &mut impl Sink);
 
-    /// Checks the next value, and stores it if there is a `target`.
-    fn read_value(body: &mut Reader<'_>, target: Option<&mut Self>) -> Result<()>;
+    /// Becomes the next value, or some other if that is refused.
+    fn read_value(&mut self, body: &mut impl Source) -> Result<()>;
 }
 
 impl<K: StoredKey> Stored for K {
     const VACANT: Self = K::EMPTY;
     const TYPE_CODE: u64 = K::KIND;
     const MAX_LEN: usize = K::MAX_ENCODED_LEN;
+    const MIN_LEN: usize = K::MIN_ENCODED_LEN;
 
     #[inline]
-    fn write_value(&self, out: &mut Writer<'_>) {
+    fn write_value(&self, out: &mut impl Sink) {
         self.write_key(out);
     }
 
     #[inline]
-    fn read_value(body: &mut Reader<'_>, target: Option<&mut Self>) -> Result<()> {
-        let value = read_fitting::<K>(body).map_err(|error| match error {
+    fn read_value(&mut self, body: &mut impl Source) -> Result<()> {
+        self.read_key(body).map_err(|error| match error {
             Error::KeyTooLong | Error::KeyTypeMismatch => Error::ValueTypeMismatch,
             other => other,
-        })?;
-        if let Some(target) = target {
-            target.assign(value);
-        }
-        Ok(())
+        })
     }
 }
 
@@ -68,6 +66,7 @@ macro_rules! floats {
             const VACANT: Self = 0.0;
             const TYPE_CODE: u64 = $code;
             const MAX_LEN: usize = size_of::<Self>();
+            const MIN_LEN: usize = size_of::<Self>();
 
             #[inline(always)]
             fn check_storable(&self) -> Result<()> {
@@ -75,18 +74,14 @@ macro_rules! floats {
             }
 
             #[inline]
-            fn write_value(&self, out: &mut Writer<'_>) {
+            fn write_value(&self, out: &mut impl Sink) {
                 out.bytes(&self.to_le_bytes());
             }
 
             #[inline]
-            fn read_value(body: &mut Reader<'_>, target: Option<&mut Self>) -> Result<()> {
-                let value = Self::from_le_bytes(body.array()?);
-                value.check_storable()?;
-                if let Some(target) = target {
-                    *target = value;
-                }
-                Ok(())
+            fn read_value(&mut self, body: &mut impl Source) -> Result<()> {
+                *self = Self::from_le_bytes(body.array()?);
+                self.check_storable()
             }
         }
 

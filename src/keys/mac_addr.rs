@@ -1,7 +1,5 @@
 //! A MAC address as a key.
 
-mod stored;
-
 use core::fmt;
 use core::str::FromStr;
 
