@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 /// The entrant whose time is ours.
 pub const OURS: &str = "sketchlet";
 
-const MIN_ROUNDS: usize = 5;
+pub const MIN_ROUNDS: usize = 5;
 
 /// What the command line asked for.
 #[derive(Debug)]

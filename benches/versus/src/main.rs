@@ -13,9 +13,10 @@ use harness::Options;
 /// Times sketchlet beside other crates. Lines that are not results start with `#`.
 #[derive(Parser)]
 struct Arguments {
-    /// Run only the rows whose names start like this. `small`, `size` and `stream` run only by name
+    /// Run only the rows whose names start like this. `small`, `size`, `stream`, `sharded_drain` and
+    /// `sharded_scaling` run only by name
     rows: Vec<String>,
-    /// The threads of the atomic rows
+    /// The threads of the atomic and sharded rows
     #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: u16,
     /// The milliseconds to spend on a row

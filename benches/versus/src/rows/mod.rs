@@ -9,6 +9,7 @@ mod exa_log_log;
 mod hll;
 mod pipeline;
 mod quantiles;
+mod sharded;
 mod studies;
 mod timed;
 mod top_k;
@@ -31,10 +32,18 @@ pub const GROUPS: &[Group] = &[
     ("atomic_hll", atomic::hll),
     ("atomic_cms", atomic::count_min),
     ("atomic_bloom", atomic::bloom),
+    ("sharded_cms", sharded::count_min),
+    ("sharded_top_k", sharded::top_k),
     ("limiter", timed::limiter),
     ("recent", timed::recent),
     ("pipeline", pipeline::run),
 ];
 
 /// Slow runs that have no peer.
-pub const STUDIES: &[Group] = &[("small", studies::small), ("size", studies::size), ("stream", studies::stream)];
+pub const STUDIES: &[Group] = &[
+    ("small", studies::small),
+    ("size", studies::size),
+    ("stream", studies::stream),
+    ("sharded_drain", sharded::drain),
+    ("sharded_scaling", sharded::scaling),
+];
