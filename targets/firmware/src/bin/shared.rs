@@ -36,11 +36,8 @@ fn on_timer() {
 
 #[board::entry]
 fn main() -> ! {
-    let (mut counts, mut distinct) = (CountMin::<64, 4>::new(), HyperLogLog::<256>::new());
-    let mut drain = || {
-        defmt::unwrap!(COUNTS.drain_into(&mut counts));
-        defmt::unwrap!(DISTINCT.drain_into(&mut distinct));
-    };
+    let mut distinct = HyperLogLog::<256>::new();
+    let mut drain = || defmt::unwrap!(DISTINCT.drain_into(&mut distinct));
     board::start_timer(board::time_for(INSTRUCTIONS_BETWEEN_INTERRUPTS), on_timer);
     for round in 0..ROUNDS {
         update(round);
@@ -56,7 +53,10 @@ fn main() -> ! {
     let mut expected = (CountMin::new(), HyperLogLog::new());
     expected.0.add(HOT, updates);
     expected.1.extend(0..updates);
-    defmt::assert!((counts, distinct) == expected, "updates were lost");
+    defmt::assert!(
+        (COUNTS.snapshot(), distinct) == expected,
+        "updates were lost"
+    );
     let lost = updates - CARELESS.load(Relaxed);
     defmt::assert!(lost > 0, "no interrupt landed inside an update");
     defmt::println!(
