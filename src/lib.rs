@@ -118,6 +118,7 @@ mod exact {
 #[cfg(any(target_has_atomic = "32", feature = "portable-atomic"))]
 mod concurrent {
     pub mod atomic;
+    pub mod sharded;
 }
 mod time {
     #[cfg(any(target_has_atomic = "64", feature = "portable-atomic"))]
@@ -207,6 +208,13 @@ pub use running::{Running, RunningExaLogLog, RunningHyperLogLog};
 #[cfg(feature = "alloc")]
 pub use scalable_bloom::HeapScalableBloomFilter;
 pub use scalable_bloom::ScalableBloomFilter;
+#[cfg(all(
+    feature = "alloc",
+    any(target_has_atomic = "32", feature = "portable-atomic")
+))]
+pub use sharded::HeapSharded;
+#[cfg(any(target_has_atomic = "32", feature = "portable-atomic"))]
+pub use sharded::Sharded;
 #[cfg(feature = "alloc")]
 pub use sparse_array::HeapSparseArray;
 pub use sparse_array::SparseArray;

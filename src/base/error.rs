@@ -33,6 +33,8 @@ pub enum Error {
     /// The event is over a whole window ahead of the others, and later ticks have yet to confirm
     /// that so much time has passed.
     TooFarAhead,
+    /// The thread asked to read a [`Sharded`](crate::sharded) sketch while it holds one of its shards.
+    WouldDeadlock,
     /// A number does not fit the type that has to hold it.
     Overflow,
     /// Two slices that go together differ in length.
@@ -90,6 +92,9 @@ impl fmt::Display for Error {
             Self::TooLate => f.write_str("the event is older than the window"),
             Self::TooFarAhead => {
                 f.write_str("the event is far ahead of the window, and its time is not confirmed")
+            }
+            Self::WouldDeadlock => {
+                f.write_str("this thread holds a shard: drop it before reading the sketch")
             }
             Self::Overflow => f.write_str("a number is too large for the type that holds it"),
             Self::LengthMismatch => f.write_str("the two slices differ in length"),

@@ -1,4 +1,4 @@
-//! What a window needs of a sketch.
+//! What a window, or a set of shards, needs of a sketch.
 
 use super::error::Result;
 
@@ -39,6 +39,10 @@ use super::error::Result;
 /// # Ok::<(), sketchlet::Error>(())
 /// ```
 pub trait Pane {
+    /// Whether a refused [`merge`](Self::merge) always leaves the pane as it was, as with every
+    /// sketch. If not, a drain of shards keeps a copy of its target to go back to.
+    const REFUSAL_CHANGES_NOTHING: bool = false;
+
     /// Forgets every event.
     fn clear(&mut self);
 
@@ -88,6 +92,8 @@ macro_rules! pane {
         inline[$($inline_generics:tt)*] $inline:ty
     ) => {
         impl<$($generics)*> $crate::base::pane::Pane for $sketch {
+            const REFUSAL_CHANGES_NOTHING: bool = true;
+
             $($own)*
 
             fn clear(&mut self) {

@@ -10,6 +10,7 @@ mod counts;
 mod filters;
 mod foreign;
 mod kernels;
+mod sharded;
 mod stream;
 mod timed;
 mod values;
@@ -42,6 +43,7 @@ pub fn run(memory: Memory, report: &mut dyn FnMut(Record<'_>)) {
         filters::CASES,
         values::CASES,
         atomics::CASES,
+        sharded::CASES,
         timed::CASES,
         foreign::CASES,
         large,

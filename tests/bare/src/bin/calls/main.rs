@@ -37,4 +37,6 @@ mod outside_ebpf;
 #[cfg(not(target_arch = "bpf"))]
 mod port;
 #[cfg(not(target_arch = "bpf"))]
+mod sharded;
+#[cfg(not(target_arch = "bpf"))]
 mod timed;
