@@ -154,7 +154,10 @@ pub fn check_encoding<T: Clone + PartialEq + Debug>(
     assert_ne!(sketch, other);
     let shown = format!("{sketch:?}");
     let family = shown.split([' ', '(']).next().unwrap();
-    assert!(std::any::type_name::<T>().contains(&format!("::{family}")), "{shown}");
+    assert!(
+        std::any::type_name::<T>().contains(&format!("::{family}")),
+        "{shown}"
+    );
     let Err(Error::BufferTooSmall { needed }) = encode(sketch, &mut []) else {
         panic!("an empty buffer was not refused");
     };
@@ -230,4 +233,19 @@ pub struct Encoded(pub Vec<u8>);
 
 pub fn mismatch(of: &'static str, ours: u64, theirs: u64) -> Error {
     Error::SizeMismatch { of, ours, theirs }
+}
+
+/// Runs `job` on this many threads, which start together, and returns what each gave.
+pub fn race<T: Send>(threads: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let (start, job) = (&std::sync::Barrier::new(threads), &job);
+    std::thread::scope(|scope| {
+        let run = |number| {
+            scope.spawn(move || {
+                start.wait();
+                job(number)
+            })
+        };
+        let handles: Vec<_> = (0..threads).map(run).collect();
+        handles.into_iter().map(|h| h.join().unwrap()).collect()
+    })
 }

@@ -1,0 +1,531 @@
+//! Streams, serde and users' own types, held to what slices do.
+
+#![cfg(all(feature = "serde-tests", feature = "embedded-io"))]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::IpAddr;
+
+use crate::common::{Rng, body_of, varint, with_body};
+use serde::de::{DeserializeOwned, DeserializeSeed};
+use serde::{Deserialize, Serialize};
+use sketchlet::geo::Geohash;
+use sketchlet::hash::{Seeded, Standard};
+use sketchlet::window::{ConstPane, Pane};
+use sketchlet::wire::serde::InPlace;
+use sketchlet::wire::{Family, Header, Sink, Source, StreamError};
+use sketchlet::*;
+
+thread_local! {
+    /// The bytes that this thread has allocated, and the most at once.
+    static ALLOCATED: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
+}
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn count(change: isize) {
+    let (now, most) = ALLOCATED.get();
+    ALLOCATED.set((now + change, most.max(now + change)));
+}
+
+// SAFETY: every call goes on to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        count(layout.size() as isize);
+        // SAFETY: the caller's promises are the same.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        count(-(layout.size() as isize));
+        // SAFETY: the caller's promises are the same.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+fn peak_of(job: impl FnOnce()) -> usize {
+    ALLOCATED.set((0, 0));
+    job();
+    ALLOCATED.get().1 as usize
+}
+
+/// Gives three bytes at a time, is interrupted in between, and fails at its end.
+struct Flaky<'a>(&'a [u8], bool);
+
+impl Read for Flaky<'_> {
+    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        self.1 = !self.1;
+        match (self.1, self.0.len()) {
+            (true, _) => Err(ErrorKind::Interrupted.into()),
+            (_, 0) => Err(ErrorKind::TimedOut.into()),
+            _ => (&mut self.0).take(3).read(target),
+        }
+    }
+}
+
+fn refusal<T>(outcome: Result<T, StreamError<io::Error>>) -> Option<Error> {
+    outcome.err().map(|error| match error {
+        StreamError::Sketch(error) => error,
+        StreamError::Io(error) => panic!("{error}"),
+    })
+}
+
+/// A type, through its encodings alone, so that the checks are compiled once.
+struct Case<'a> {
+    bytes: Vec<u8>,
+    empty: Vec<u8>,
+    /// Each returns its verdict, and what a target that was full then holds.
+    slice: &'a dyn Fn(&[u8]) -> Outcome,
+    stream: &'a dyn Fn(&mut dyn Read) -> Outcome<StreamError<io::Error>>,
+}
+
+type Outcome<E = Error> = (Result<(), E>, Vec<u8>);
+
+impl Case<'_> {
+    fn check(&self) {
+        let Self { bytes, empty, .. } = self;
+        assert_ne!(bytes, empty);
+        let page = [bytes, &[0xff; 9][..]].concat();
+        let mut reader = Flaky(&page, false);
+        let (verdict, held) = (self.stream)(&mut reader);
+        assert_eq!((refusal(verdict), &held, reader.0.len()), (None, bytes, 9));
+
+        for at in (0..bytes.len()).filter(|at| *at < 16 || at % (1 + bytes.len() / 24) == 0) {
+            let (verdict, held) = (self.stream)(&mut Flaky(&bytes[..at], false));
+            assert_eq!(
+                io::Error::from(verdict.unwrap_err()).kind(),
+                ErrorKind::TimedOut
+            );
+            assert_eq!(&held, empty);
+            assert_eq!(self.compare(&bytes[..at]), Some(Error::Truncated));
+            let mut damaged = bytes.clone();
+            damaged[at] ^= 1 << (at % 8);
+            assert!(self.compare(&damaged).is_some());
+        }
+        if Header::read(bytes).unwrap().family() != Family::Window {
+            let mut rng = Rng(1);
+            for _ in 0..40 {
+                let mut body = body_of(bytes).to_vec();
+                let at = rng.below(body.len() as u64) >> rng.below(8);
+                body[at as usize] = rng.bits() as u8 >> rng.below(8);
+                self.compare(&with_body(bytes, &body));
+            }
+        }
+    }
+
+    fn compare(&self, mut input: &[u8]) -> Option<Error> {
+        let (expected, from_slice) = (self.slice)(input);
+        let (verdict, from_stream) = (self.stream)(&mut input);
+        assert_eq!(refusal(verdict), expected.err());
+        match expected {
+            Ok(()) => assert_eq!(from_stream, from_slice),
+            Err(_) => assert_eq!((&from_slice, &from_stream), (&self.bytes, &self.empty)),
+        }
+        expected.err()
+    }
+}
+
+fn check<T, R>(new: impl Fn() -> Result<T>, insert: impl Fn(&mut T, u64) -> R)
+where
+    T: Decode + DecodeNew + Serialize + DeserializeOwned,
+{
+    let mut sketch = new().unwrap();
+    let empty = sketch.to_bytes();
+    (0..300).for_each(|key| drop(insert(&mut sketch, key)));
+    let bytes = sketch.to_bytes();
+
+    let mut written = Vec::new();
+    assert_eq!(sketch.write_to(&mut written).unwrap(), bytes.len());
+    assert_eq!(written, bytes);
+    assert_eq!(T::read_new(Flaky(&bytes, false)).unwrap().to_bytes(), bytes);
+
+    let json = serde_json::to_string(&sketch).unwrap();
+    let digits: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+    assert_eq!(json, format!("\"{digits}\""));
+    assert_eq!(serde_json::from_str::<T>(&json).unwrap().to_bytes(), bytes);
+    let packed = postcard::to_extend(&sketch, Vec::new()).unwrap();
+    assert_eq!(packed, [&varint(bytes.len() as u64)[..], &bytes].concat());
+    assert_eq!(
+        postcard::from_bytes::<T>(&packed).unwrap().to_bytes(),
+        bytes
+    );
+
+    let full = || {
+        let mut target = new().unwrap();
+        target.decode_from(&bytes).unwrap();
+        target
+    };
+    let case = Case {
+        bytes: bytes.clone(),
+        empty,
+        slice: &|input| {
+            let mut target = full();
+            (target.decode_from(input), target.to_bytes())
+        },
+        stream: &|input| {
+            let mut target = full();
+            (target.read_from(input), target.to_bytes())
+        },
+    };
+    case.check();
+}
+
+#[test]
+fn every_family_streams_and_serializes_as_it_encodes() {
+    check(
+        || HeapHyperLogLog::new(4096),
+        |sketch, key| sketch.insert(key),
+    );
+    check(|| HeapExaLogLog::new(64), |sketch, key| sketch.insert(key));
+    check(
+        || HeapCountMin::<u64>::new(3000, 3),
+        |sketch, key| sketch.add(key, key),
+    );
+    check(
+        || HeapBloomFilter::new(9000, 3),
+        |filter, key| filter.insert(key),
+    );
+    check(
+        || HeapBlockBloomFilter::new(9),
+        |filter, key| filter.insert(key),
+    );
+    check(
+        || HeapCuckooFilter::<u16>::new(99),
+        |filter, key| filter.insert(key),
+    );
+    check(
+        || HeapScalableBloomFilter::new(20, 100),
+        |filter, key| filter.insert(key),
+    );
+    check(
+        || HeapTopK::<(String, IpAddr)>::new(3),
+        |top, key| top.add((&"é".repeat(key as usize % 9), [key as u8; 4].into()), 1),
+    );
+    check(
+        || HeapSpread::<u8, 32>::new(2),
+        |spread, key| spread.insert(key as u8 % 20, key),
+    );
+    check(
+        || HeapTDigest::new(64),
+        |digest, key| digest.insert(key as f64),
+    );
+    check(
+        || Ok(Histogram::<300, 3>::new()),
+        |histogram, key| histogram.record(key * key),
+    );
+    check(
+        || HeapBitmap::new(50),
+        |bitmap, key| bitmap.set(key, key % 3 == 0),
+    );
+    check(
+        || HeapGeoIndex::<u16>::new(40),
+        |index, key| {
+            index.insert(
+                key as u16,
+                Geohash::from_bits(key << 40).unwrap().position(),
+            )
+        },
+    );
+    check(
+        || HeapSparseArray::<f32>::new(40),
+        |array, key| array.set(key * 9, 0.5),
+    );
+    check(
+        || HeapWindow::<_, u16>::new(3, 100, || HeapCountMin::<u64>::new(8, 2)),
+        |window, key| window.at(key as u16).unwrap().add(key, 1),
+    );
+    check(
+        || HeapRateLimiter::with_scheme(64, Quota::new(10, 100), Standard::<0>),
+        |limiter, key| limiter.check(key, 3, key),
+    );
+    check(
+        || HeapRecentFilter::with_capacity_and_scheme(99, 0.01, 100, Standard::<0>),
+        |filter, key| filter.insert(key, key),
+    );
+}
+
+#[test]
+fn a_stream_restores_registers_that_no_nibble_holds() {
+    let like = HyperLogLog::<32>::new().to_bytes();
+    let nibbles = [&[0xf0, 0x11, 0x1f][..], &[0; 12], &[0xff]].concat();
+    let body = [&[5, 1, 2][..], &nibbles, &[20, 30, 40, 17]].concat();
+    let sketch = HyperLogLog::<32>::read_new(&with_body(&like, &body)[..]).unwrap();
+    let expected = [&[2, 20, 3, 3, 30, 3][..], &[2; 24], &[40, 17]].concat();
+    assert_eq!(sketch.registers(), expected);
+}
+
+#[test]
+fn streams_need_no_buffer_of_the_sketchs_size() {
+    let mut filter = HeapBloomFilter::new(1 << 20, 3).unwrap();
+    let bytes = filter.to_bytes();
+    assert_eq!(peak_of(|| _ = filter.write_to(io::sink()).unwrap()), 0);
+    assert_eq!(peak_of(|| filter.read_from(&bytes[..]).unwrap()), 0);
+    let peak = peak_of(|| _ = HeapBloomFilter::read_new(&bytes[..]).unwrap());
+    assert!((1 << 20..=9 << 17).contains(&peak), "{peak}");
+}
+
+#[test]
+fn a_forged_stream_allocates_in_step_with_the_bytes_that_arrive() {
+    fn check<T: Encode + DecodeNew>(like: Result<T>, shape: &[u64], cells: u64) {
+        let shape: Vec<u8> = shape.iter().copied().flat_map(varint).collect();
+        let claim = varint(shape.len() as u64 + cells);
+        let like = like.unwrap().to_bytes();
+        for sent in [0, 20_000] {
+            let stream = [&like[..8], &claim, &shape, &vec![1; sent]].concat();
+            let peak =
+                peak_of(|| assert_eq!(refusal(T::read_new(&stream[..])), Some(Error::Truncated)));
+            assert!(peak <= 16 * stream.len(), "{peak} for {sent}");
+        }
+    }
+    const HUGE: u64 = 1 << 26;
+    check(HeapCountMin::<u64>::new(1, 1), &[HUGE, 1], HUGE);
+    check(HeapBloomFilter::new(4, 1), &[3], HUGE);
+    check(HeapBlockBloomFilter::new(1), &[], HUGE);
+    check(HeapCuckooFilter::<u16>::new(9), &[16], HUGE);
+    check(HeapTopK::<(String, IpAddr)>::new(1), &[0o43, 1 << 20], HUGE);
+    check(HeapSpread::<u8, 32>::new(1), &[1, 5, 1 << 16], HUGE);
+    check(HeapBitmap::new(1), &[], HUGE);
+    check(HeapGeoIndex::<u16>::new(1), &[1], HUGE);
+    check(HeapSparseArray::<f32>::new(1), &[6, 0, HUGE / 8], HUGE);
+    check(
+        HeapRateLimiter::new(64, Quota::new(1, 100)),
+        &[1, 100],
+        HUGE,
+    );
+    check(
+        HeapRecentFilter::with_capacity(9, 0.01, 100),
+        &[10, 100],
+        HUGE,
+    );
+    let mut filter = HeapScalableBloomFilter::new(20, 100).unwrap();
+    filter.insert(1).unwrap();
+    let first_layer = filter.used_bytes() as u64;
+    check(Ok(filter), &[20, 100, first_layer], HUGE);
+}
+
+#[test]
+fn a_short_body_cannot_ask_for_many_large_values() {
+    type Blobs = HeapSparseArray<(u8, [u8; 1000])>;
+    let body = [&[0o14, 0, 100][..], &[0; 500]].concat();
+    let bytes = with_body(&Blobs::new(1).unwrap().to_bytes(), &body);
+    let peak = peak_of(|| assert_eq!(Blobs::decode(&bytes).err(), Some(Error::Truncated)));
+    assert!(peak <= 16 * bytes.len(), "{peak}");
+}
+
+#[test]
+fn a_refusal_ends_even_if_the_stream_does_not() {
+    let start = [&Bitmap::<1>::new().to_bytes()[..8], &varint(1 << 30)].concat();
+    let outcome = Bitmap::<1>::new().read_from(start.chain(io::repeat(0)));
+    assert_eq!(
+        refusal(outcome),
+        Some(crate::common::mismatch("bytes", 1, 1 << 30))
+    );
+}
+
+#[test]
+fn a_flash_page_holds_several_sketches_and_padding() {
+    static LIMITER: RateLimiter<64, 10, 1000> = RateLimiter::new();
+    let (mut page, mut users) = ([0xff; 2200], HyperLogLog::<64>::new());
+    users.insert("ann");
+    assert!(LIMITER.check("ann", 10, 5).is_allowed());
+    let mut free = &mut page[..];
+    let len =
+        users.write_to_embedded(&mut free).unwrap() + LIMITER.write_to_embedded(&mut free).unwrap();
+    let full = embedded_io::SliceWriteError::Full;
+    assert_eq!(
+        LIMITER.write_to_embedded(&mut [0; 99][..]),
+        Err(StreamError::Io(full))
+    );
+
+    LIMITER.clear();
+    let mut rest = &page[..];
+    assert_eq!(HyperLogLog::read_new_embedded(&mut rest), Ok(users.clone()));
+    (&LIMITER).read_from_embedded(&mut rest).unwrap();
+    assert!(!LIMITER.check("ann", 10, 6).is_allowed());
+    assert_eq!(rest.len(), page.len() - len);
+    assert_eq!(
+        users.read_from_embedded(rest),
+        Err(Error::NotASketch.into())
+    );
+}
+
+#[test]
+fn a_writer_is_flushed_and_its_error_kept() {
+    let mut room = [0; 5];
+    let outcome = Bitmap::<9>::new().write_to(io::BufWriter::new(&mut room[..]));
+    assert_eq!(
+        io::Error::from(outcome.unwrap_err()).kind(),
+        ErrorKind::WriteZero
+    );
+}
+
+#[test]
+fn a_recent_filter_holds_no_lock_while_a_writer_runs() {
+    struct Clearing<'a>(&'a HeapRecentFilter);
+
+    impl Write for Clearing<'_> {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            // It takes every lock, and so would never return.
+            self.0.clear();
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    for (keys, rate) in [(10_000, 0.01), (10_000, 2e-8)] {
+        let filter = HeapRecentFilter::with_capacity(keys, rate, 100).unwrap();
+        assert_eq!(
+            filter.write_to(Clearing(&filter)).unwrap(),
+            filter.encoded_len()
+        );
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Traffic {
+    requests: u64,
+    users: HyperLogLog<64>,
+    talkers: TopK<u32, 1>,
+}
+
+impl Encode for Traffic {
+    fn write_body(&self, out: &mut impl Sink) {
+        out.number(self.requests);
+        out.sketch(&self.users);
+        out.sketch(&self.talkers);
+    }
+}
+
+impl Decode for Traffic {
+    fn read_body(&mut self, body: &mut impl Source) -> Result<()> {
+        body.number(&mut self.requests)?;
+        body.sketch(&mut self.users)?;
+        body.sketch(&mut self.talkers)
+    }
+
+    fn discard(&mut self) {
+        self.clear();
+    }
+}
+
+impl Pane for Traffic {
+    fn clear(&mut self) {
+        *self = Self::EMPTY;
+    }
+
+    fn merge(&mut self, other: &Self) -> Result<()> {
+        self.requests += other.requests;
+        self.users.merge(&other.users)?;
+        self.talkers.merge(&other.talkers)
+    }
+}
+
+impl ConstPane for Traffic {
+    const EMPTY: Self = Self {
+        requests: 0,
+        users: HyperLogLog::new(),
+        talkers: TopK::new(),
+    };
+}
+
+impl Traffic {
+    fn record(&mut self, user: u64) {
+        self.requests += 1;
+        self.users.insert(user);
+        self.talkers.add(user as u32 % 5, 1).unwrap();
+    }
+}
+
+#[test]
+fn a_users_struct_is_one_encoding_of_its_fields() {
+    let mut traffic = Traffic::EMPTY;
+    (0..258).for_each(|user| traffic.record(user));
+    let (users, talkers) = (traffic.users.to_bytes(), traffic.talkers.to_bytes());
+    let start = [0xc5, 1, 18, 0, 0, 0, 0, 0];
+    let body = [&[2, 1, 0, 0, 0, 0, 0, 0][..], &users, &talkers].concat();
+    assert_eq!(traffic.to_bytes(), with_body(&start, &body));
+
+    let wrong_last = [&[9; 8][..], &HyperLogLog::<64>::new().to_bytes(), &users].concat();
+    let mut target = traffic.clone();
+    assert_eq!(
+        target.decode_from(&with_body(&start, &wrong_last)),
+        Err(Error::FamilyMismatch)
+    );
+    assert_eq!(target, traffic);
+
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    struct Report(#[serde(with = "sketchlet::wire::serde")] Traffic);
+    let json = serde_json::to_string(&Report(target)).unwrap();
+    assert_eq!(
+        serde_json::from_str::<Report>(&json).unwrap(),
+        Report(traffic)
+    );
+}
+
+#[test]
+fn a_window_of_a_users_struct_is_saved() {
+    type Hour = Window<Traffic, 3, 100>;
+    check(
+        || Ok(Hour::new()),
+        |window, key| window.at(key).unwrap().record(key),
+    );
+
+    let mut window = Hour::new();
+    window.at(150).unwrap().record(7);
+    let bytes = window.to_bytes();
+    assert_eq!(
+        Header::read(&bytes.repeat(2)).unwrap().encoded_len(),
+        bytes.len()
+    );
+    let heap = HeapWindow::<Traffic>::decode(&bytes).unwrap();
+    assert_eq!(heap.view(150).merged().unwrap().requests, 1);
+}
+
+#[test]
+fn a_body_that_changes_while_it_is_written_is_refused() {
+    struct Growing(Cell<u8>);
+
+    impl Encode for Growing {
+        fn write_body(&self, out: &mut impl Sink) {
+            (0..self.0.replace(self.0.get() + 1)).for_each(|number| out.number(number));
+        }
+    }
+    let value = Growing(Cell::new(0));
+    let error = value.encode(&mut [0; 99]).unwrap_err();
+    assert!(error.to_string().contains("changed"));
+    assert_eq!(refusal(value.write_to(io::sink())), Some(error));
+    let json = wire::serde::serialize(&value, serde_json::value::Serializer);
+    assert_eq!(json.unwrap_err().to_string(), error.to_string());
+}
+
+#[test]
+fn serde_fills_a_seeded_sketch_in_place_and_names_each_fault() {
+    let new = || HyperLogLog::<64, _>::with_scheme(Seeded::new(7));
+    let (mut users, mut copy) = (new(), new());
+    users.insert("ann");
+    let json = serde_json::to_value(&users).unwrap();
+    let text = json.as_str().unwrap();
+    for (bad, cause) in [
+        (format!("{text}00"), "more bytes follow"),
+        (text[..text.len() - 2].into(), "cut short"),
+        (text[..text.len() - 1].into(), "hexadecimal"),
+        (text.replacen('0', "é", 1), "hexadecimal"),
+        (format!("{}00000000", &text[..text.len() - 8]), "checksum"),
+    ] {
+        InPlace(&mut copy).deserialize(&json).unwrap();
+        assert_eq!(copy, users);
+        let error = InPlace(&mut copy)
+            .deserialize(serde_json::Value::String(bad))
+            .unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+        assert!(copy.is_empty());
+    }
+    let error = serde_json::from_value::<HyperLogLog<64>>(json).unwrap_err();
+    assert!(error.to_string().contains("seeds"), "{error}");
+}

@@ -1,0 +1,8 @@
+//! How many distinct keys?
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod exa_log_log;
+mod hll;
+mod running;

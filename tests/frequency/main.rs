@@ -1,0 +1,8 @@
+//! How often, and who is busiest?
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod count_min;
+mod spread;
+mod top_k;
