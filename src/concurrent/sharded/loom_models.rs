@@ -57,6 +57,10 @@ impl Lock for Model {
         Some(Guard(self, counts))
     }
 
+    fn is_locked(&self) -> bool {
+        self.flag[0].load(Relaxed) != 0
+    }
+
     fn holder(&self) -> &impl Atomic<Value = u32> {
         &self.holder[0]
     }

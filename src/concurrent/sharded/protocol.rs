@@ -28,8 +28,10 @@ pub(super) trait Lock {
     where
         Self: 'a;
 
-    /// Takes the flag if it is free. If not, it writes nothing, and leaves the holder its line.
     fn try_lock(&self) -> Option<Self::Guard<'_>>;
+
+    /// A `try_lock` that fails still takes the holder's cache line, so loops ask this first.
+    fn is_locked(&self) -> bool;
 
     /// A [`Holder`], which is written only under the lock.
     fn holder(&self) -> &impl Atomic<Value = u32>;
@@ -83,7 +85,8 @@ fn search<'a, L: Lock>(
     (0..shards.len()).find_map(|_| {
         let tried = index;
         index = tried.checked_sub(1).unwrap_or(shards.len() - 1);
-        Some((tried, take(shards.get(tried)?)?))
+        let shard = shards.get(tried).filter(|shard| !shard.is_locked())?;
+        Some((tried, take(shard)?))
     })
 }
 
@@ -140,7 +143,9 @@ pub(super) fn read<L: Lock>(shard: &L, caller: Holder) -> Result<L::Guard<'_>> {
         }
         L::pause(turns);
         turns = turns.saturating_add(1);
-        if let Some(sketch) = shard.try_lock() {
+        if !shard.is_locked()
+            && let Some(sketch) = shard.try_lock()
+        {
             shard.wanted().store(0, Relaxed);
             return Ok(sketch);
         }

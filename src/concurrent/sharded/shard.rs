@@ -46,10 +46,12 @@ impl<P> Lock for Shard<P> {
 
     #[inline(always)]
     fn try_lock(&self) -> Option<Self::Guard<'_>> {
-        if self.sketch.is_locked() {
-            return None;
-        }
         self.sketch.try_lock()
+    }
+
+    #[inline(always)]
+    fn is_locked(&self) -> bool {
+        self.sketch.is_locked()
     }
 
     #[inline(always)]
