@@ -166,29 +166,35 @@ pub fn drain(options: &Options) {
     each_family!(row(options));
 }
 
+/// The scheduler can take this long to give each new thread a core of its own.
+const WARM_UP: Duration = Duration::from_millis(20);
 const ROUND: Duration = Duration::from_millis(30);
 const BURST: usize = 1024;
 /// Threads for each core, in the crowded case.
 const CROWD: usize = 8;
 
-/// Gives bursts of `keys` to `feed`, on each of these threads for one round. Returns the number of
-/// keys, and the seconds until the last thread stopped. Each thread has a `state`.
+/// Gives bursts of `keys` to `feed`, on a thread for each state. Returns the number of keys in all,
+/// and the keys a second in the round that follows the warm-up.
 fn race<S: Send>(states: &mut [S], keys: &[u64], feed: impl Fn(&mut S, &[u64]) + Sync) -> (u64, f64) {
     let (ready, start) = (Barrier::new(states.len()), OnceLock::new());
     let work = |state: &mut S| {
         ready.wait();
-        let (start, mut fed) = (start.get_or_init(Instant::now), 0);
-        // Whole passes, so that every key is counted, and the clock costs nothing.
-        while start.elapsed() < ROUND {
+        let (start, mut fed, mut timed) = (start.get_or_init(Instant::now), 0, 0);
+        // Whole passes, so that every key is fed, and the clock costs nothing.
+        loop {
             keys.chunks(BURST).for_each(|burst| feed(black_box(&mut *state), burst));
             fed += keys.len() as u64;
+            match start.elapsed() {
+                time if time < WARM_UP => {}
+                time if time < WARM_UP + ROUND => timed += keys.len() as u64,
+                _ => return (fed, timed as f64 / ROUND.as_secs_f64()),
+            }
         }
-        (fed, start.elapsed().as_secs_f64())
     };
     thread::scope(|scope| {
         let workers = Vec::from_iter(states.iter_mut().map(|state| scope.spawn(|| work(state))));
         let results = workers.into_iter().map(|worker| worker.join().expect("a worker failed"));
-        results.fold((0, 0.0), |(all, last), (fed, seconds)| (all + fed, seconds.max(last)))
+        results.fold((0, 0.0), |all, own| (all.0 + own.0, all.1 + own.1))
     })
 }
 
@@ -202,8 +208,7 @@ struct Trial<'a> {
 impl Trial<'_> {
     fn private_rate<P: Fed, S: Send>(&self, threads: usize, make: fn(P) -> S, feed: fn(&mut S, &[u64])) -> f64 {
         let mut sketches = Vec::from_iter((0..threads).map(|_| Apart(make(P::EMPTY))));
-        let (fed, seconds) = race(&mut sketches, self.keys, |own, keys| feed(&mut own.0, keys));
-        fed as f64 / seconds
+        race(&mut sketches, self.keys, |own, keys| feed(&mut own.0, keys)).1
     }
 
     /// If `is_drained`, one more thread drains the sketch, and sleeps for a millisecond, in turns.
@@ -214,18 +219,20 @@ impl Trial<'_> {
         feed: impl Fn(&mut S, &HeapSharded<P>, &[u64]) + Sync,
     ) -> f64 {
         let (sketch, mut all, done) = (sharded(self.cores), Box::new(P::EMPTY), OnceLock::new());
-        let (fed, seconds) = thread::scope(|scope| {
-            scope.spawn(|| {
-                while is_drained && done.get().is_none() {
-                    sketch.drain_into(&mut *all).unwrap();
-                    thread::sleep(Duration::from_millis(1));
-                }
-            });
+        let (fed, rate) = thread::scope(|scope| {
+            if is_drained {
+                scope.spawn(|| {
+                    while done.get().is_none() {
+                        sketch.drain_into(&mut *all).unwrap();
+                        thread::sleep(Duration::from_millis(1));
+                    }
+                });
+            }
             *done.get_or_init(|| race(states, self.keys, |state, keys| feed(state, &sketch, keys)))
         });
         sketch.drain_into(&mut all).unwrap();
         assert!(all.is_of(fed, self.distinct), "{}: a wrong answer", P::NAME);
-        fed as f64 / seconds
+        rate
     }
 
     fn rate<P: Fed>(&self, threads: usize, is_drained: bool) -> f64 {
