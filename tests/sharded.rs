@@ -246,7 +246,8 @@ fn borrowed_shards_drain_into_a_sketch_of_another_form() -> Result<()> {
 #[test]
 fn a_drain_that_overflows_loses_nothing_and_counts_nothing_twice() {
     const HEAVY: u32 = u32::MAX / 3 * 2;
-    let drains: [fn(&Sharded<Traffic, 3>, &mut Traffic) -> Result<()>; 2] = [
+    type Drain = fn(&Sharded<Traffic, 3>, &mut Traffic) -> Result<()>;
+    let drains: [Drain; 2] = [
         |traffic, target| traffic.drain_into(target),
         |traffic, target| traffic.try_drain_into(target).map(drop),
     ];
