@@ -1,38 +1,66 @@
-//! Probabilistic sketches in memory fixed in advance, for firmware, eBPF and servers.
+//! Fast probabilistic data structures for embedded firmware, eBPF and servers.
+//!
+//! A *sketch* summarises a stream of any length in a small, fixed amount of memory, in return for
+//! a small error. A *key* is the thing that it counts, such as a name, a number or an IP address.
 //!
 //! ```
 //! use sketchlet::{CountMin, HyperLogLog};
 //!
+//! // How many distinct users are there? This takes 4 KiB, for an error of 1.6%.
 //! let mut users = HyperLogLog::<4096>::new();
 //! users.insert_all(&["ann", "bob", "ann"]);
 //! assert_eq!(users.estimate(), 2);
 //!
+//! // How often was each page requested?
 //! let mut hits = CountMin::<4096, 4>::new();
 //! hits.add("/index.html", 3);
 //! assert_eq!(hits.estimate("/index.html"), 3);
 //! ```
 //!
-//! | Question | Sketch |
+//! # Choosing a sketch
+//!
+//! | Task | Sketch |
 //! |---|---|
-//! | How many distinct? | [`HyperLogLog`], [`ExaLogLog`], [`Running`] |
-//! | How often? | [`CountMin`] |
-//! | Who is busiest? Who has the most partners? | [`TopK`], [`Spread`] |
-//! | Seen before? | [`BloomFilter`], [`BlockBloomFilter`], [`CuckooFilter`], [`ScalableBloomFilter`] |
-//! | What is the p99? | [`Histogram`], [`TDigest`] |
-//! | In the last hour? | [`Window`] |
-//! | Seen in the last minute? | [`RecentFilter`] |
-//! | Is this key over its limit? | [`RateLimiter`] |
-//! | Exactly, as in Redis | [`Bitmap`], [`GeoIndex`], [`SparseArray`] |
+//! | Cardinality: how many distinct keys are there? | [`HyperLogLog`], [`ExaLogLog`], [`Running`] |
+//! | Frequency: how often did this key occur? | [`CountMin`] |
+//! | Heavy hitters: which keys occur most? | [`TopK`] |
+//! | Superspreaders: which keys have the most distinct partners? | [`Spread`] |
+//! | Set membership, with no false negatives: was this key seen before? | [`BloomFilter`], [`BlockBloomFilter`], [`CuckooFilter`], [`ScalableBloomFilter`] |
+//! | Percentiles: what is the p99 latency? | [`Histogram`], [`TDigest`] |
+//! | Sliding window: what happened in the last hour? | [`Window`] |
+//! | Deduplication: was this key seen in the last minute? | [`RecentFilter`] |
+//! | Rate limiting: is this key over its limit? | [`RateLimiter`] |
+//! | Exact counterparts of Redis's types | [`Bitmap`], [`GeoIndex`], [`SparseArray`] |
 //!
-//! Each of those names is the inline form of a struct that also has borrowed and heap forms
-//! ([`storage`]). [`size`] finds dimensions, [`Key`] says what can be counted, [`atomic`] has the
-//! forms that threads share, and [`interop`] has the formats of Redis, DataSketches and Parquet.
+//! # Using one
 //!
-//! With no feature, the crate needs neither `std` nor an allocator. `alloc` adds the heap forms,
-//! `defmt` adds logging, and `portable-atomic` serves CPUs without compare-and-swap.
+//! - **Size.** The `const` functions in [`size`] turn an error target or a memory budget into a
+//!   sketch's dimensions.
+//! - **Memory.** The types above are *inline*: their size is in the type, and they need no
+//!   allocator. For a size chosen at run time, use the [borrowed or heap form](storage).
+//! - **Keys.** Any type that implements [`Key`] can be counted, and [`hash`] has the hash functions.
+//! - **Threads.** The sketches in [`atomic`] are thread-safe and lock-free. [`Sharded`] lets
+//!   threads share any other sketch that merges.
+//! - **Serialization.** [`Encode`] and [`Decode`] write and read bytes that are the same on every
+//!   CPU. [`interop`] has the formats of Redis, DataSketches and Parquet.
 //!
-//! Every later release opens this one's encodings. A program that follows the manual and these
-//! examples keeps working, unless the changelog gives an upgrade step.
+//! # Cargo features
+//!
+//! No feature is on by default, and the crate then needs neither `std` nor an allocator.
+//!
+//! | Feature | What it adds |
+//! |---|---|
+//! | `alloc` | The heap forms, and stored keys of any length |
+//! | `std` | `alloc`, `std::io` streams, and random secrets for rate limiters and recent filters |
+//! | `serde` | Serialization with serde, which needs no `std` |
+//! | `embedded-io` | Encoding to and from `embedded-io` streams |
+//! | `defmt` | Logging of values and errors in firmware |
+//! | `portable-atomic` | Atomic sketches on CPUs without compare-and-swap |
+//!
+//! # Compatibility
+//!
+//! Every later release can decode what this one encodes. A program that follows the manual and
+//! these examples keeps working, unless the changelog gives an upgrade step.
 
 #![no_std]
 #![deny(unsafe_code)]
@@ -47,6 +75,7 @@ mod base {
     pub(crate) mod bounds;
     pub(crate) mod counter;
     pub(crate) mod error;
+    pub(crate) mod forms;
     pub(crate) mod math;
     pub(crate) mod pane;
     pub(crate) mod simd;
@@ -56,6 +85,7 @@ mod keys {
     pub(crate) mod fingerprint;
     pub mod hash;
     pub(crate) mod key;
+    pub(crate) mod mac_addr;
     pub(crate) mod stored_key;
 }
 pub mod wire;
@@ -88,6 +118,7 @@ mod exact {
 #[cfg(any(target_has_atomic = "32", feature = "portable-atomic"))]
 mod concurrent {
     pub mod atomic;
+    pub mod sharded;
 }
 mod time {
     #[cfg(any(target_has_atomic = "64", feature = "portable-atomic"))]
@@ -157,6 +188,7 @@ pub use histogram::Histogram;
 pub use hll::HeapHyperLogLog;
 pub use hll::HyperLogLog;
 pub use keys::key::Key;
+pub use keys::mac_addr::MacAddr;
 pub use keys::stored_key::StoredKey;
 #[cfg(all(
     feature = "alloc",
@@ -176,6 +208,13 @@ pub use running::{Running, RunningExaLogLog, RunningHyperLogLog};
 #[cfg(feature = "alloc")]
 pub use scalable_bloom::HeapScalableBloomFilter;
 pub use scalable_bloom::ScalableBloomFilter;
+#[cfg(all(
+    feature = "alloc",
+    any(target_has_atomic = "32", feature = "portable-atomic")
+))]
+pub use sharded::HeapSharded;
+#[cfg(any(target_has_atomic = "32", feature = "portable-atomic"))]
+pub use sharded::Sharded;
 #[cfg(feature = "alloc")]
 pub use sparse_array::HeapSparseArray;
 pub use sparse_array::SparseArray;
@@ -191,3 +230,4 @@ pub use top_k::TopK;
 #[cfg(feature = "alloc")]
 pub use window::HeapWindow;
 pub use window::Window;
+pub use wire::{Decode, DecodeNew, Encode};

@@ -39,8 +39,15 @@ mod spread_format {}
 #[doc = include_str!("../docs/windows.md")]
 mod windows {}
 
+#[doc = include_str!("../docs/keys.md")]
+mod keys {}
+
 #[doc = include_str!("../docs/sizing.md")]
 mod sizing {}
+
+#[cfg(all(feature = "serde-tests", feature = "embedded-io"))]
+#[doc = include_str!("../docs/storing.md")]
+mod storing {}
 
 #[doc = include_str!("../README.md")]
 mod readme {}

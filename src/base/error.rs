@@ -33,6 +33,8 @@ pub enum Error {
     /// The event is over a whole window ahead of the others, and later ticks have yet to confirm
     /// that so much time has passed.
     TooFarAhead,
+    /// The thread asked to read a [`Sharded`](crate::sharded) sketch while it holds one of its shards.
+    WouldDeadlock,
     /// A number does not fit the type that has to hold it.
     Overflow,
     /// Two slices that go together differ in length.
@@ -91,6 +93,9 @@ impl fmt::Display for Error {
             Self::TooFarAhead => {
                 f.write_str("the event is far ahead of the window, and its time is not confirmed")
             }
+            Self::WouldDeadlock => {
+                f.write_str("this thread holds a shard: drop it before reading the sketch")
+            }
             Self::Overflow => f.write_str("a number is too large for the type that holds it"),
             Self::LengthMismatch => f.write_str("the two slices differ in length"),
             Self::SizeMismatch { of, ours, theirs } => {
@@ -125,8 +130,10 @@ pub(crate) const fn ensure(condition: bool, error: Error) -> Result<()> {
 }
 
 /// `Ok` if two sketches have the same number `of` something.
-#[inline]
+#[inline(always)]
 pub(crate) fn ensure_same<N: TryInto<u64>>(of: &'static str, ours: N, theirs: N) -> Result<()> {
-    let [ours, theirs] = [ours, theirs].map(|number| number.try_into().unwrap_or(u64::MAX));
+    // No `array::map`: a build for size does not inline it, and callers then keep their panics.
+    let ours = ours.try_into().unwrap_or(u64::MAX);
+    let theirs = theirs.try_into().unwrap_or(u64::MAX);
     ensure(ours == theirs, Error::SizeMismatch { of, ours, theirs })
 }

@@ -4,8 +4,10 @@ use core::fmt;
 use core::ops::BitOr;
 
 use super::cell::{Atomic, AtomicCell};
+use super::methods::{exchanges, snapshot};
 use super::{batch, dedup, sweep};
-use crate::base::error::Result;
+use crate::base::error::{Result, ensure_same};
+use crate::base::forms::constructors;
 use crate::base::simd::{self, blocks, blocks::WORDS};
 use crate::block_bloom::{Block, BlockBloomFilter, BlockBloomFilterIn, BlockScheme, layout};
 use crate::hash::{ConstScheme, Standard};
@@ -32,25 +34,39 @@ impl Default for AtomicBlock {
     }
 }
 
-impl<A: Atomic<Value = u32>> AtomicBlock<A> {
-    fn words(&self) -> [u32; WORDS] {
-        let mut words = [0; WORDS];
-        sweep::copy(&self.0, &mut words);
-        words
-    }
+impl<A: Atomic<Value = u32>> sweep::Mirror for AtomicBlock<A> {
+    type Word = A;
+    type Plain = Block;
 
+    #[inline(always)]
+    fn zip(&self, plain: Block, step: impl Fn(&A, u32) -> u32) -> Block {
+        let mut words = plain.words();
+        for (ours, theirs) in self.0.iter().zip(&mut words) {
+            *theirs = step(ours, *theirs);
+        }
+        Block::from_words(words)
+    }
+}
+
+impl<A: Atomic<Value = u32>> AtomicBlock<A> {
     /// The cell and the mask of each bit of `digest`.
     #[inline(always)]
-    fn bits(&self, digest: u64) -> impl Iterator<Item = (&A, u32)> + Clone {
+    fn bits(&self, digest: u64) -> impl Iterator<Item = (&A, u32)> {
         self.0.iter().zip(blocks::masks(digest))
     }
 }
 
-/// A [split-block Bloom filter](BlockBloomFilterIn) that threads and interrupts feed through
-/// `&self`. Use it through [`AtomicBlockBloomFilter`] or the other aliases.
+/// Every form of [`AtomicBlockBloomFilter`], over the storage `S`.
+#[repr(C)]
+pub struct AtomicBlockBloomFilterIn<S, H = Standard> {
+    pub(super) blocks: S,
+    pub(super) scheme: H,
+}
+
+/// A thread-safe [`BlockBloomFilter`] of `BLOCKS` 32-byte blocks, aligned as the plain filter is.
 ///
 /// Its memory and its false-positive rate are the plain filter's, and once writers finish, so are
-/// its bits. It deduplicates as [`AtomicBloomFilterIn`](super::AtomicBloomFilterIn) does, but a new
+/// its bits. It deduplicates as [`AtomicBloomFilter`](super::AtomicBloomFilter) does, but a new
 /// key writes one cache line and not several.
 ///
 /// ```
@@ -63,28 +79,37 @@ impl<A: Atomic<Value = u32>> AtomicBlock<A> {
 /// });
 /// assert!(here != there && seen.contains("order 17"));
 /// ```
-#[repr(C)]
-pub struct AtomicBlockBloomFilterIn<S, H = Standard> {
-    pub(super) blocks: S,
-    pub(super) scheme: H,
-}
-
-/// A shared [`BlockBloomFilter`] of `BLOCKS` 32-byte blocks, inline. The methods are on
-/// [`AtomicBlockBloomFilterIn`]. It is aligned as the plain filter is.
 ///
+/// The main methods are [`insert`](AtomicBlockBloomFilterIn::insert) and
+/// [`contains`](AtomicBlockBloomFilterIn::contains).
+///
+/// A size that the sketch cannot have does not compile:
 /// ```compile_fail,E0080
 /// let seen = sketchlet::AtomicBlockBloomFilter::<0>::new();
 /// ```
 pub type AtomicBlockBloomFilter<const BLOCKS: usize, H = Standard> =
     AtomicBlockBloomFilterIn<[AtomicBlock; BLOCKS], H>;
 
-/// A shared split-block Bloom filter in the caller's blocks. The methods are on
-/// [`AtomicBlockBloomFilterIn`].
+/// An [`AtomicBlockBloomFilter`] in the caller's memory.
+///
+/// ```
+/// use sketchlet::atomic::{AtomicBlock, BorrowedAtomicBlockBloomFilter};
+///
+/// let mut cells = [const { AtomicBlock::new() }; 64];
+/// let seen = BorrowedAtomicBlockBloomFilter::new(&mut cells)?;
+/// assert!(seen.insert("order 17") && seen.contains("order 17"));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 pub type BorrowedAtomicBlockBloomFilter<'a, H = Standard> =
     AtomicBlockBloomFilterIn<&'a [AtomicBlock], H>;
 
-/// A shared split-block Bloom filter on the heap, sized at run time. The methods are on
-/// [`AtomicBlockBloomFilterIn`].
+/// An [`AtomicBlockBloomFilter`] on the heap, sized at run time.
+///
+/// ```
+/// let seen = sketchlet::HeapAtomicBlockBloomFilter::with_capacity(1000, 0.01)?;
+/// assert!(seen.insert("order 17") && seen.contains("order 17"));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 pub type HeapAtomicBlockBloomFilter<H = Standard> =
     AtomicBlockBloomFilterIn<AlignedBox<AtomicBlock>, H>;
@@ -116,6 +141,7 @@ impl<A: Atomic<Value = u32>, S: Storage<Cell = AtomicBlock<A>>, H: BlockScheme>
 
     /// Whether `key` may have been inserted. It is `true` once any insert of `key` has returned.
     #[inline]
+    #[must_use]
     pub fn contains(&self, key: impl Key<H>) -> bool {
         self.has_digest(key.digest(&self.scheme).bits())
     }
@@ -131,83 +157,26 @@ impl<A: Atomic<Value = u32>, S: Storage<Cell = AtomicBlock<A>>, H: BlockScheme>
 
     /// The number of distinct keys inserted, as [the plain filter](BlockBloomFilterIn::estimate)
     /// judges it.
+    #[must_use]
     pub fn estimate(&self) -> u64 {
-        let words = self.blocks.cells().iter().flat_map(AtomicBlock::words);
+        let words = sweep::values(self.blocks.cells()).flat_map(|block| block.words());
         let ones = words.map(|word| u64::from(word.count_ones())).sum();
         layout::estimate(ones, self.blocks.cells().len())
     }
 
     /// The chance, as the bits stand now, that a key which was never inserted is found.
+    #[must_use]
     pub fn false_positive_rate(&self) -> f64 {
-        layout::false_positive_rate(self.blocks.cells().iter().map(AtomicBlock::words))
+        layout::false_positive_rate(sweep::values(self.blocks.cells()).map(|block| block.words()))
     }
 
-    /// Whether no key has been inserted.
-    pub fn is_empty(&self) -> bool {
-        let mut blocks = self.blocks.cells().iter();
-        blocks.all(|block| sweep::is_empty(&block.0))
-    }
-
-    /// The hash scheme.
-    pub fn scheme(&self) -> &H {
-        &self.scheme
-    }
-
-    /// Inserts every key that the plain filter `other` holds.
-    ///
-    /// # Errors
-    /// If the seeds or the sizes differ.
-    pub fn merge(&self, other: &BlockBloomFilterIn<impl Storage<Cell = Block>, H>) -> Result<()> {
-        other.check_compatible(self.blocks.cells().len(), &self.scheme)?;
-        for (ours, theirs) in self.blocks.cells().iter().zip(other.blocks.cells()) {
-            sweep::merge(&ours.0, &theirs.words(), u32::bitor);
-        }
-        Ok(())
-    }
-
-    /// Overwrites `target` with a [copy](super#reading-while-others-write) of this filter.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn snapshot_into(
-        &self,
-        target: &mut BlockBloomFilterIn<impl StorageMut<Cell = Block>, H>,
-    ) -> Result<()> {
-        target.check_compatible(self.blocks.cells().len(), &self.scheme)?;
-        self.transfer(target.blocks.cells_mut(), sweep::copy);
-        Ok(())
-    }
-
-    /// [Moves](super#draining) every key to `target`, on top of what that holds. A key inserted
-    /// meanwhile may be found only once this drain and the next are merged.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn drain_into(
-        &self,
-        target: &mut BlockBloomFilterIn<impl StorageMut<Cell = Block>, H>,
-    ) -> Result<()> {
-        target.check_compatible(self.blocks.cells().len(), &self.scheme)?;
-        self.transfer(target.blocks.cells_mut(), |cells, words| {
-            sweep::drain(cells, words, u32::bitor);
-        });
-        Ok(())
-    }
-
-    /// Forgets every key. One inserted meanwhile may stay.
-    pub fn clear(&self) {
-        for block in self.blocks.cells() {
-            sweep::clear(&block.0);
-        }
-    }
-
-    /// Has `pass` rewrite the words of each plain block from the cells of its shared one.
-    fn transfer(&self, plain: &mut [Block], pass: impl Fn(&[A], &mut [u32])) {
-        for (ours, theirs) in self.blocks.cells().iter().zip(plain) {
-            let mut words = theirs.words();
-            pass(&ours.0, &mut words);
-            *theirs = Block::from_words(words);
-        }
+    exchanges! {
+        from BlockBloomFilterIn<impl Storage<Cell = Block>, H>,
+        into BlockBloomFilterIn<impl StorageMut<Cell = Block>, H>,
+        check scheme and |self, plain|
+            ensure_same("blocks", self.blocks.cells().len(), plain.blocks.cells().len()),
+        combine blocks by u32::bitor,
+        drain through &mut
     }
 
     #[inline(always)]
@@ -219,7 +188,8 @@ impl<A: Atomic<Value = u32>, S: Storage<Cell = AtomicBlock<A>>, H: BlockScheme>
     #[inline(always)]
     fn insert_digest(&self, digest: u64) -> bool {
         let block = self.block(digest);
-        block.is_some_and(|block| dedup::insert(block.bits(digest)))
+        // The bits share a line, so reading them all first is quickest for a known key.
+        !self.has_digest(digest) && block.is_some_and(|block| dedup::insert(block.bits(digest)))
     }
 
     #[inline(always)]
@@ -243,15 +213,23 @@ impl<S: Storage, H> fmt::Debug for AtomicBlockBloomFilterIn<S, H> {
     }
 }
 
-impl<const BLOCKS: usize, H: BlockScheme> AtomicBlockBloomFilter<BLOCKS, H> {
-    /// An empty filter.
-    pub const fn new() -> Self
-    where
-        H: ConstScheme,
-    {
-        Self::with_scheme(H::VALUE)
-    }
+constructors! {
+    inline[const BLOCKS: usize, H: BlockScheme + ConstScheme] AtomicBlockBloomFilter<BLOCKS, H>;
 
+    /// An empty filter in `blocks`, which it clears.
+    ///
+    /// # Errors
+    /// If there are none, or they take 2 GiB or more.
+    borrowed['a] BorrowedAtomicBlockBloomFilter<'a>, new(blocks: &'a mut [AtomicBlock]);
+
+    /// An empty filter of `blocks` 32-byte blocks.
+    ///
+    /// # Errors
+    /// Unless there is at least one, and they fit in 2 GiB and in memory.
+    heap[] HeapAtomicBlockBloomFilter, new(blocks: usize);
+}
+
+impl<const BLOCKS: usize, H: BlockScheme> AtomicBlockBloomFilter<BLOCKS, H> {
     /// An empty filter that hashes with `scheme`.
     pub const fn with_scheme(scheme: H) -> Self {
         const { layout::assert_inline_size(BLOCKS) };
@@ -259,30 +237,7 @@ impl<const BLOCKS: usize, H: BlockScheme> AtomicBlockBloomFilter<BLOCKS, H> {
         Self { blocks, scheme }
     }
 
-    /// A plain copy, on the stack. [`snapshot_into`](Self::snapshot_into) works in place.
-    pub fn snapshot(&self) -> BlockBloomFilter<BLOCKS, H> {
-        let mut plain = BlockBloomFilter::with_scheme(self.scheme);
-        self.transfer(&mut plain.blocks, sweep::copy);
-        plain
-    }
-}
-
-impl<const BLOCKS: usize, H: BlockScheme + ConstScheme> Default
-    for AtomicBlockBloomFilter<BLOCKS, H>
-{
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl<'a> BorrowedAtomicBlockBloomFilter<'a> {
-    /// An empty filter in `blocks`, which it clears.
-    ///
-    /// # Errors
-    /// If there are none, or they take 2 GiB or more.
-    pub fn new(blocks: &'a mut [AtomicBlock]) -> Result<Self> {
-        Self::with_scheme(blocks, Standard)
-    }
+    snapshot!(BlockBloomFilter<BLOCKS, H>, with_scheme(scheme));
 }
 
 impl<'a, H: BlockScheme> BorrowedAtomicBlockBloomFilter<'a, H> {
@@ -296,14 +251,6 @@ impl<'a, H: BlockScheme> BorrowedAtomicBlockBloomFilter<'a, H> {
 
 #[cfg(feature = "alloc")]
 impl HeapAtomicBlockBloomFilter {
-    /// An empty filter of `blocks` 32-byte blocks.
-    ///
-    /// # Errors
-    /// Unless there is at least one, and they fit in 2 GiB and in memory.
-    pub fn new(blocks: usize) -> Result<Self> {
-        Self::with_scheme(blocks, Standard)
-    }
-
     /// An empty filter that holds `keys` keys at a false-positive `rate`.
     ///
     /// # Errors
@@ -324,14 +271,8 @@ impl<H: BlockScheme> HeapAtomicBlockBloomFilter<H> {
         Ok(Self { blocks, scheme })
     }
 
-    /// A plain copy.
-    ///
-    /// # Errors
-    /// If there is no memory for it.
-    pub fn snapshot(&self) -> Result<crate::block_bloom::HeapBlockBloomFilter<H>> {
-        use crate::block_bloom::HeapBlockBloomFilter;
-
-        let mut plain = HeapBlockBloomFilter::with_scheme(self.blocks.cells().len(), self.scheme)?;
-        self.snapshot_into(&mut plain).map(|()| plain)
-    }
+    snapshot!(
+        Result<crate::HeapBlockBloomFilter<H>>,
+        with_scheme(blocks.cells().len(), scheme)
+    );
 }

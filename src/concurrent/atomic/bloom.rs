@@ -6,8 +6,10 @@ use core::fmt;
 use core::ops::BitOr;
 
 use super::cell::{Atomic, AtomicCell};
+use super::methods::{exchanges, snapshot};
 use super::{batch, dedup, sweep};
 use crate::base::error::Result;
+use crate::base::forms::constructors;
 use crate::base::simd;
 use crate::bloom::layout::{Layout, Word};
 use crate::bloom::{BloomFilter, BloomFilterIn};
@@ -15,8 +17,17 @@ use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::key::Key;
 use crate::storage::{Const, Dimension, Storage, StorageMut};
 
-/// A [Bloom filter](BloomFilterIn) that threads and interrupts feed through `&self`, and that
-/// deduplicates among them. Use it through [`AtomicBloomFilter`] or the other aliases.
+/// Every form of [`AtomicBloomFilter`], over the storage `S`.
+#[repr(C)]
+pub struct AtomicBloomFilterIn<S, N, H = Standard> {
+    /// Bytes and not words, since an array of `BYTES / 4` cannot be written in a generic type.
+    pub(super) bytes: S,
+    pub(super) hashes: N,
+    pub(super) scheme: H,
+}
+
+/// A thread-safe [`BloomFilter`] of `BYTES` bytes, in which a key sets `HASHES` bits. It
+/// deduplicates keys among threads, through `&self`.
 ///
 /// Its memory and its false-positive rate are the plain filter's, and once writers finish, so are
 /// its bits. Of the threads that insert one key, however they race, at most one is told that it is
@@ -37,29 +48,37 @@ use crate::storage::{Const, Dimension, Storage, StorageMut};
 /// });
 /// assert_eq!(charges.into_inner(), 1);
 /// ```
-#[repr(C)]
-pub struct AtomicBloomFilterIn<S, N, H = Standard> {
-    /// Bytes and not words, since an array of `BYTES / 4` cannot be written in a generic type.
-    pub(super) bytes: S,
-    pub(super) hashes: N,
-    pub(super) scheme: H,
-}
-
-/// A shared [`BloomFilter`] of `BYTES` bytes in which a key sets `HASHES` bits, inline. The methods
-/// are on [`AtomicBloomFilterIn`].
 ///
+/// The main methods are [`insert`](AtomicBloomFilterIn::insert) and
+/// [`contains`](AtomicBloomFilterIn::contains).
+///
+/// A size that the sketch cannot have does not compile:
 /// ```compile_fail,E0080
 /// let seen = sketchlet::AtomicBloomFilter::<7, 1200>::new(); // The bytes come first.
 /// ```
 pub type AtomicBloomFilter<const BYTES: usize, const HASHES: usize, H = Standard> =
     AtomicBloomFilterIn<[AtomicCell<u8>; BYTES], Const<HASHES>, H>;
 
-/// A shared Bloom filter in the caller's cells. The methods are on [`AtomicBloomFilterIn`].
+/// An [`AtomicBloomFilter`] in the caller's memory.
+///
+/// ```
+/// use sketchlet::atomic::{AtomicCell, BorrowedAtomicBloomFilter};
+///
+/// let mut cells = [const { AtomicCell::new() }; 1200];
+/// let seen = BorrowedAtomicBloomFilter::new(&mut cells, 7)?;
+/// assert!(seen.insert("order 17") && seen.contains("order 17"));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 pub type BorrowedAtomicBloomFilter<'a, H = Standard> =
     AtomicBloomFilterIn<&'a [AtomicCell<u8>], usize, H>;
 
-/// A shared Bloom filter on the heap, sized at run time. The methods are on
-/// [`AtomicBloomFilterIn`].
+/// An [`AtomicBloomFilter`] on the heap, sized at run time.
+///
+/// ```
+/// let seen = sketchlet::HeapAtomicBloomFilter::with_capacity(1000, 0.01)?;
+/// assert!(seen.insert("order 17") && seen.contains("order 17"));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 pub type HeapAtomicBloomFilter<H = Standard> = AtomicBloomFilterIn<Box<[AtomicCell<u8>]>, usize, H>;
 
@@ -68,7 +87,7 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, N: Dimension, H: NativeScheme>
 {
     /// Inserts `key`, and returns whether it is new. Between one drain or clear and the next, at
     /// most one call for a key returns `true`. None does if the key is a false positive, or if a
-    /// racing insert of another key sets the last bit that this one lacked.
+    /// racing insert of another key sets the first bit that this one lacked.
     #[inline]
     pub fn insert(&self, key: impl Key<H>) -> bool {
         dedup::insert(self.bits(key.digest(&self.scheme).bits()))
@@ -92,6 +111,7 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, N: Dimension, H: NativeScheme>
 
     /// Whether `key` may have been inserted. It is `true` once any insert of `key` has returned.
     #[inline]
+    #[must_use]
     pub fn contains(&self, key: impl Key<H>) -> bool {
         dedup::contains(self.bits(key.digest(&self.scheme).bits()))
     }
@@ -106,71 +126,25 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, N: Dimension, H: NativeScheme>
     }
 
     /// The number of distinct keys inserted, as [the plain filter](BloomFilterIn::estimate) judges it.
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         let ones = sweep::count_ones(self.bytes.cells());
         self.layout().estimate(ones)
     }
 
     /// The chance, as the bits stand now, that a key which was never inserted is found.
+    #[must_use]
     pub fn false_positive_rate(&self) -> f64 {
         let ones = sweep::count_ones(self.bytes.cells());
         self.layout().false_positive_rate(ones)
     }
 
-    /// Whether no key has been inserted.
-    pub fn is_empty(&self) -> bool {
-        sweep::is_empty(self.bytes.cells())
-    }
-
-    /// The hash scheme.
-    pub fn scheme(&self) -> &H {
-        &self.scheme
-    }
-
-    /// Inserts every key that the plain filter `other` holds.
-    ///
-    /// # Errors
-    /// If the seeds, the sizes or the hash counts differ.
-    pub fn merge(
-        &self,
-        other: &BloomFilterIn<impl Storage<Cell = u8>, impl Dimension, H>,
-    ) -> Result<()> {
-        other.check_compatible(self.layout(), &self.scheme)?;
-        sweep::merge(self.bytes.cells(), other.as_bytes(), u8::bitor);
-        Ok(())
-    }
-
-    /// Overwrites `target` with a [copy](super#reading-while-others-write) of this filter.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn snapshot_into(
-        &self,
-        target: &mut BloomFilterIn<impl StorageMut<Cell = u8>, impl Dimension, H>,
-    ) -> Result<()> {
-        target.check_compatible(self.layout(), &self.scheme)?;
-        sweep::copy(self.bytes.cells(), target.bytes.cells_mut());
-        Ok(())
-    }
-
-    /// [Moves](super#draining) every key to `target`, on top of what that holds. A key inserted
-    /// meanwhile may have some bits moved and some left: it is then found once this drain and the
-    /// next are merged, and in neither alone.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn drain_into(
-        &self,
-        target: &mut BloomFilterIn<impl StorageMut<Cell = u8>, impl Dimension, H>,
-    ) -> Result<()> {
-        target.check_compatible(self.layout(), &self.scheme)?;
-        sweep::drain(self.bytes.cells(), target.bytes.cells_mut(), u8::bitor);
-        Ok(())
-    }
-
-    /// Forgets every key. One inserted meanwhile may stay.
-    pub fn clear(&self) {
-        sweep::clear(self.bytes.cells());
+    exchanges! {
+        from BloomFilterIn<impl Storage<Cell = u8>, impl Dimension, H>,
+        into BloomFilterIn<impl StorageMut<Cell = u8>, impl Dimension, H>,
+        check scheme and |self, plain| self.layout().ensure_same(plain.layout()),
+        combine bytes by u8::bitor,
+        drain through &mut
     }
 
     #[inline(always)]
@@ -180,7 +154,7 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, N: Dimension, H: NativeScheme>
 
     /// The cell and the mask of each bit of `digest`.
     #[inline(always)]
-    fn bits(&self, digest: u64) -> impl Iterator<Item = (&S::Cell, u8)> + Clone {
+    fn bits(&self, digest: u64) -> impl Iterator<Item = (&S::Cell, u8)> {
         let bytes = self.bytes.cells();
         self.layout().probes(digest).filter_map(
             #[inline(always)]
@@ -210,15 +184,24 @@ impl<S: Storage, N: Dimension, H> fmt::Debug for AtomicBloomFilterIn<S, N, H> {
     }
 }
 
-impl<const BYTES: usize, const HASHES: usize, H: NativeScheme> AtomicBloomFilter<BYTES, HASHES, H> {
-    /// An empty filter.
-    pub const fn new() -> Self
-    where
-        H: ConstScheme,
-    {
-        Self::with_scheme(H::VALUE)
-    }
+constructors! {
+    inline[const BYTES: usize, const HASHES: usize, H: NativeScheme + ConstScheme]
+    AtomicBloomFilter<BYTES, HASHES, H>;
 
+    /// An empty filter in `bytes`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is a multiple of 4 under 2 GiB, and `hashes` is from 1 to 40.
+    borrowed['a] BorrowedAtomicBloomFilter<'a>, new(bytes: &'a mut [AtomicCell<u8>], hashes: usize);
+
+    /// An empty filter of `bytes` bytes, in which a key sets `hashes` bits.
+    ///
+    /// # Errors
+    /// Unless `bytes` is a multiple of 4 under 2 GiB, `hashes` is from 1 to 40, and there is memory.
+    heap[] HeapAtomicBloomFilter, new(bytes: usize, hashes: usize);
+}
+
+impl<const BYTES: usize, const HASHES: usize, H: NativeScheme> AtomicBloomFilter<BYTES, HASHES, H> {
     /// An empty filter that hashes with `scheme`.
     pub const fn with_scheme(scheme: H) -> Self {
         const { Layout::assert_inline_size(BYTES, HASHES) };
@@ -229,30 +212,7 @@ impl<const BYTES: usize, const HASHES: usize, H: NativeScheme> AtomicBloomFilter
         }
     }
 
-    /// A plain copy, on the stack. [`snapshot_into`](Self::snapshot_into) works in place.
-    pub fn snapshot(&self) -> BloomFilter<BYTES, HASHES, H> {
-        let mut plain = BloomFilter::with_scheme(self.scheme);
-        sweep::copy(&self.bytes, &mut plain.bytes);
-        plain
-    }
-}
-
-impl<const BYTES: usize, const HASHES: usize, H: NativeScheme + ConstScheme> Default
-    for AtomicBloomFilter<BYTES, HASHES, H>
-{
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl<'a> BorrowedAtomicBloomFilter<'a> {
-    /// An empty filter in `bytes`, which it clears.
-    ///
-    /// # Errors
-    /// Unless their number is a multiple of 4 under 2 GiB, and `hashes` is from 1 to 40.
-    pub fn new(bytes: &'a mut [AtomicCell<u8>], hashes: usize) -> Result<Self> {
-        Self::with_scheme(bytes, hashes, Standard)
-    }
+    snapshot!(BloomFilter<BYTES, HASHES, H>, with_scheme(scheme));
 }
 
 impl<'a, H: NativeScheme> BorrowedAtomicBloomFilter<'a, H> {
@@ -270,14 +230,6 @@ impl<'a, H: NativeScheme> BorrowedAtomicBloomFilter<'a, H> {
 
 #[cfg(feature = "alloc")]
 impl HeapAtomicBloomFilter {
-    /// An empty filter of `bytes` bytes, in which a key sets `hashes` bits.
-    ///
-    /// # Errors
-    /// Unless `bytes` is a multiple of 4 under 2 GiB, `hashes` is from 1 to 40, and there is memory.
-    pub fn new(bytes: usize, hashes: usize) -> Result<Self> {
-        Self::with_scheme(bytes, hashes, Standard)
-    }
-
     /// An empty filter that holds `keys` keys at a false-positive `rate`.
     ///
     /// # Errors
@@ -300,13 +252,8 @@ impl<H: NativeScheme> HeapAtomicBloomFilter<H> {
         })
     }
 
-    /// A plain copy.
-    ///
-    /// # Errors
-    /// If there is no memory for it.
-    pub fn snapshot(&self) -> Result<crate::HeapBloomFilter<H>> {
-        let bytes = self.bytes.len();
-        let mut plain = crate::HeapBloomFilter::with_scheme(bytes, self.hashes, self.scheme)?;
-        self.snapshot_into(&mut plain).map(|()| plain)
-    }
+    snapshot!(
+        Result<crate::HeapBloomFilter<H>>,
+        with_scheme(bytes.len(), hashes, scheme)
+    );
 }

@@ -6,8 +6,10 @@ use core::fmt;
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::cell::{Atomic, AtomicCell};
+use super::methods::{exchanges, snapshot};
 use super::{batch, sweep};
-use crate::base::error::Result;
+use crate::base::error::{Result, ensure_same};
+use crate::base::forms::constructors;
 use crate::base::simd;
 use crate::hash::{ConstScheme, Standard};
 use crate::hll::construct::{assert_inline_size, check_size};
@@ -16,8 +18,14 @@ use crate::hll::{HyperLogLog, HyperLogLogIn, RegisterScheme, placement};
 use crate::keys::key::Key;
 use crate::storage::{Storage, StorageMut};
 
-/// A [HyperLogLog](HyperLogLogIn) that threads and interrupts feed through `&self`. Use it through
-/// [`AtomicHyperLogLog`] or the other aliases.
+/// Every form of [`AtomicHyperLogLog`], over the storage `S`.
+#[repr(C)]
+pub struct AtomicHyperLogLogIn<S, H = Standard> {
+    pub(super) registers: S,
+    pub(super) scheme: H,
+}
+
+/// A thread-safe [`HyperLogLog`] of `REGISTERS` bytes, which counts distinct keys through `&self`.
 ///
 /// Its memory and its error are the plain sketch's, and once writers finish, so are its registers.
 /// An insert writes only when it raises a register, which in a warm sketch is almost never.
@@ -33,25 +41,38 @@ use crate::storage::{Storage, StorageMut};
 /// });
 /// assert_eq!(USERS.estimate(), 2);
 /// ```
-#[repr(C)]
-pub struct AtomicHyperLogLogIn<S, H = Standard> {
-    pub(super) registers: S,
-    pub(super) scheme: H,
-}
-
-/// A shared [`HyperLogLog`] of `REGISTERS` bytes, inline. The methods are on
-/// [`AtomicHyperLogLogIn`].
 ///
+/// The main methods are [`insert`](AtomicHyperLogLogIn::insert),
+/// [`estimate`](AtomicHyperLogLogIn::estimate) and [`drain_into`](AtomicHyperLogLogIn::drain_into).
+///
+/// A size that the sketch cannot have does not compile:
 /// ```compile_fail,E0080
 /// let users = sketchlet::AtomicHyperLogLog::<14>::new(); // Write 16384.
 /// ```
 pub type AtomicHyperLogLog<const REGISTERS: usize, H = Standard> =
     AtomicHyperLogLogIn<[AtomicCell<u8>; REGISTERS], H>;
 
-/// A shared HyperLogLog in the caller's cells. The methods are on [`AtomicHyperLogLogIn`].
+/// An [`AtomicHyperLogLog`] in the caller's memory.
+///
+/// ```
+/// use sketchlet::atomic::{AtomicCell, BorrowedAtomicHyperLogLog};
+///
+/// let mut cells = [const { AtomicCell::new() }; 4096];
+/// let users = BorrowedAtomicHyperLogLog::new(&mut cells)?;
+/// users.insert("ann");
+/// assert_eq!(users.estimate(), 1);
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 pub type BorrowedAtomicHyperLogLog<'a, H = Standard> = AtomicHyperLogLogIn<&'a [AtomicCell<u8>], H>;
 
-/// A shared HyperLogLog on the heap, sized at run time. The methods are on [`AtomicHyperLogLogIn`].
+/// An [`AtomicHyperLogLog`] on the heap, sized at run time.
+///
+/// ```
+/// let users = sketchlet::HeapAtomicHyperLogLog::new(4096)?;
+/// users.insert("ann");
+/// assert_eq!(users.estimate(), 1);
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 pub type HeapAtomicHyperLogLog<H = Standard> = AtomicHyperLogLogIn<Box<[AtomicCell<u8>]>, H>;
 
@@ -79,6 +100,7 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, H: RegisterScheme> AtomicHyperLogLogI
 
     /// The number of distinct keys, by a scan that writers need not pause for. For bounds, ask a
     /// snapshot.
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         let mut tally = Tally::<H>::new();
         simd::dispatch(
@@ -94,61 +116,13 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, H: RegisterScheme> AtomicHyperLogLogI
         libm::round(tally.estimate()) as u64
     }
 
-    /// Whether no key has been inserted.
-    pub fn is_empty(&self) -> bool {
-        sweep::is_empty(self.registers.cells())
-    }
-
-    /// The hash scheme.
-    pub fn scheme(&self) -> &H {
-        &self.scheme
-    }
-
-    /// Counts every key that the plain sketch `other` has counted.
-    ///
-    /// # Errors
-    /// If the seeds or the register counts differ.
-    pub fn merge(&self, other: &HyperLogLogIn<impl Storage<Cell = u8>, H>) -> Result<()> {
-        sweep::merge(self.cells_like(other)?, other.registers(), u8::max);
-        Ok(())
-    }
-
-    /// Overwrites `target` with a [copy](super#reading-while-others-write) of this sketch.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn snapshot_into(
-        &self,
-        target: &mut HyperLogLogIn<impl StorageMut<Cell = u8>, H>,
-    ) -> Result<()> {
-        sweep::copy(self.cells_like(target)?, target.registers.cells_mut());
-        Ok(())
-    }
-
-    /// [Moves](super#draining) every key to `target`, on top of what that holds. A key inserted
-    /// meanwhile is moved or stays; none is lost.
-    ///
-    /// # Errors
-    /// As [`merge`](Self::merge).
-    pub fn drain_into(
-        &self,
-        target: &mut HyperLogLogIn<impl StorageMut<Cell = u8>, H>,
-    ) -> Result<()> {
-        let cells = self.cells_like(target)?;
-        sweep::drain(cells, target.registers.cells_mut(), u8::max);
-        Ok(())
-    }
-
-    /// Forgets every key. One inserted meanwhile may stay.
-    pub fn clear(&self) {
-        sweep::clear(self.registers.cells());
-    }
-
-    /// The registers, if they mean the same as those of `plain`.
-    fn cells_like(&self, plain: &HyperLogLogIn<impl Storage<Cell = u8>, H>) -> Result<&[S::Cell]> {
-        let cells = self.registers.cells();
-        plain.check_compatible(cells.len(), &self.scheme)?;
-        Ok(cells)
+    exchanges! {
+        from HyperLogLogIn<impl Storage<Cell = u8>, H>,
+        into HyperLogLogIn<impl StorageMut<Cell = u8>, H>,
+        check scheme and |self, plain|
+            ensure_same("registers", self.registers.cells().len(), plain.registers().len()),
+        combine registers by u8::max,
+        drain through &
     }
 }
 
@@ -168,19 +142,20 @@ impl<S: Storage<Cell: Atomic<Value = u8>>, H: RegisterScheme> fmt::Debug
     }
 }
 
-impl<const REGISTERS: usize, H: RegisterScheme + ConstScheme> AtomicHyperLogLog<REGISTERS, H> {
-    /// An empty sketch.
-    pub const fn new() -> Self {
-        Self::with_scheme(H::VALUE)
-    }
-}
+constructors! {
+    inline[const REGISTERS: usize, H: RegisterScheme + ConstScheme] AtomicHyperLogLog<REGISTERS, H>;
 
-impl<const REGISTERS: usize, H: RegisterScheme + ConstScheme> Default
-    for AtomicHyperLogLog<REGISTERS, H>
-{
-    fn default() -> Self {
-        Self::new()
-    }
+    /// An empty sketch in `registers`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is a power of two from 16 to 2,097,152.
+    borrowed['a] BorrowedAtomicHyperLogLog<'a>, new(registers: &'a mut [AtomicCell<u8>]);
+
+    /// An empty sketch with this many registers.
+    ///
+    /// # Errors
+    /// Unless `registers` is a power of two from 16 to 2,097,152, and there is memory for them.
+    heap[] HeapAtomicHyperLogLog, new(registers: usize);
 }
 
 impl<const REGISTERS: usize, H: RegisterScheme> AtomicHyperLogLog<REGISTERS, H> {
@@ -191,22 +166,7 @@ impl<const REGISTERS: usize, H: RegisterScheme> AtomicHyperLogLog<REGISTERS, H> 
         Self { registers, scheme }
     }
 
-    /// A plain copy, on the stack. [`snapshot_into`](Self::snapshot_into) works in place.
-    pub fn snapshot(&self) -> HyperLogLog<REGISTERS, H> {
-        let mut plain = HyperLogLog::with_scheme(self.scheme);
-        sweep::copy(&self.registers, &mut plain.registers);
-        plain
-    }
-}
-
-impl<'a> BorrowedAtomicHyperLogLog<'a> {
-    /// An empty sketch in `registers`, which it clears.
-    ///
-    /// # Errors
-    /// Unless their number is a power of two from 16 to 2,097,152.
-    pub fn new(registers: &'a mut [AtomicCell<u8>]) -> Result<Self> {
-        Self::with_scheme(registers, Standard)
-    }
+    snapshot!(HyperLogLog<REGISTERS, H>, with_scheme(scheme));
 }
 
 impl<'a, H: RegisterScheme> BorrowedAtomicHyperLogLog<'a, H> {
@@ -219,17 +179,6 @@ impl<'a, H: RegisterScheme> BorrowedAtomicHyperLogLog<'a, H> {
 }
 
 #[cfg(feature = "alloc")]
-impl HeapAtomicHyperLogLog {
-    /// An empty sketch with this many registers.
-    ///
-    /// # Errors
-    /// Unless `registers` is a power of two from 16 to 2,097,152, and there is memory for them.
-    pub fn new(registers: usize) -> Result<Self> {
-        Self::with_scheme(registers, Standard)
-    }
-}
-
-#[cfg(feature = "alloc")]
 impl<H: RegisterScheme> HeapAtomicHyperLogLog<H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(registers: usize, scheme: H) -> Result<Self> {
@@ -238,12 +187,8 @@ impl<H: RegisterScheme> HeapAtomicHyperLogLog<H> {
         Ok(Self { registers, scheme })
     }
 
-    /// A plain copy.
-    ///
-    /// # Errors
-    /// If there is no memory for it.
-    pub fn snapshot(&self) -> Result<crate::HeapHyperLogLog<H>> {
-        let mut plain = crate::HeapHyperLogLog::with_scheme(self.registers.len(), self.scheme)?;
-        self.snapshot_into(&mut plain).map(|()| plain)
-    }
+    snapshot!(
+        Result<crate::HeapHyperLogLog<H>>,
+        with_scheme(registers.len(), scheme)
+    );
 }

@@ -16,13 +16,23 @@
 //! it began, and any part of those that run meanwhile. A sketch is not a lock: it does not order
 //! the memory around it.
 //!
-//! # Draining
+//! # Draining and clearing
 //!
-//! `drain_into` empties each cell with one atomic swap, so every update to a cell is either in the
-//! target or still in the sketch. All drains merged with what remains give exactly the sketch of
-//! the whole stream. One drain alone holds every update that ran wholly between the previous drain
-//! and itself. A Count-Min or Bloom update that overlaps a drain has several cells, and can be
-//! split between the two sides.
+//! A drain never splits an update. An update to a HyperLogLog, an ExaLogLog, a histogram or a bitmap
+//! is one cell, so those are drained while others write. An update to a Count-Min or a Bloom filter
+//! has several cells, so their `drain_into` takes `&mut self`, and no update or [`BufferedWriter`]
+//! can be under way:
+//!
+//! ```compile_fail,E0596
+//! static HITS: sketchlet::AtomicCountMin<2048, 4> = sketchlet::AtomicCountMin::new();
+//! HITS.drain_into(&mut sketchlet::CountMin::<2048, 4>::new());
+//! ```
+//!
+//! To drain those while threads write, use [`Sharded`](crate::Sharded).
+//!
+//! `clear` forgets every update that ended before it began, and keeps every one that begins after
+//! it returns. One that overlaps it may be forgotten. So end an interval with a drain, and not with
+//! a snapshot and then `clear`.
 
 mod batch;
 mod bitmap;
@@ -36,6 +46,7 @@ mod histogram;
 mod hll;
 #[cfg(all(test, feature = "loom"))]
 pub(crate) mod loom_models;
+mod methods;
 pub(crate) mod sweep;
 mod writer;
 

@@ -7,6 +7,7 @@ use crate::base::bounds::{Bounds, Confidence};
 use crate::base::error::Result;
 use crate::hash::NativeScheme;
 use crate::storage::Storage;
+use crate::window::{Tick, View};
 
 /// The most likely count is too high by this over the register count, to first order. With the
 /// terms of [`EXA_ERROR_FACTOR`], it is `ln(b) (1 + 2x) zeta(3, 1 + x) / zeta(2, 1 + x)^2`.
@@ -17,6 +18,7 @@ const MAX_NEWTON_STEPS: usize = 64;
 
 impl<S: Storage<Cell = u32>, H: NativeScheme> ExaLogLogIn<S, H> {
     /// The number of distinct keys. It scans the registers; nothing is cached.
+    #[must_use]
     pub fn estimate(&self) -> u64 {
         Tally::of(self.registers().iter().copied()).estimate()
     }
@@ -53,6 +55,19 @@ impl<S: Storage<Cell = u32>, H: NativeScheme> ExaLogLogIn<S, H> {
             theirs.copied().fold(own, union)
         });
         Ok(Tally::of(merged).estimate())
+    }
+}
+
+impl<S: Storage<Cell = u32>, H: NativeScheme, T: Tick> View<'_, ExaLogLogIn<S, H>, T> {
+    /// The number of distinct keys, as the merged ExaLogLog would give it.
+    ///
+    /// # Errors
+    /// If a pane has been replaced with a sketch of another size or seed.
+    pub fn estimate(&self) -> Result<u64> {
+        let mut panes = self.iter();
+        panes
+            .next()
+            .map_or(Ok(0), |newest| newest.estimate_union(panes))
     }
 }
 

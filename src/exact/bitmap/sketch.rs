@@ -6,27 +6,10 @@ use super::layout::{PAST_CAPACITY, locate};
 use crate::base::error::{Error, Result};
 use crate::base::simd;
 use crate::storage::{Storage, StorageMut};
+use crate::window::{Tick, View};
 
-/// An exact set of the numbers below its capacity, at one bit each. Use it through
-/// [`Bitmap`](super::Bitmap) or the other aliases.
-///
-/// Its bytes are those of a Redis bitmap: offset 0 is the most significant bit of the first. They
-/// can also be read and written as small integers; see [`Field`](super::Field).
-///
-/// ```
-/// use sketchlet::Bitmap;
-///
-/// let (mut monday, mut tuesday) = (Bitmap::<128>::new(), Bitmap::<128>::new());
-/// assert!(!monday.set(7, true)?);
-/// monday.set(1000, true)?;
-/// tuesday.set(1000, true)?;
-/// assert!(monday.set(1024, true).is_err());
-///
-/// assert_eq!(monday.count_and(&tuesday)?, 1);
-/// assert_eq!(monday.first_set(8..)?, Some(1000));
-/// assert!(monday.iter().eq([7, 1000]));
-/// # Ok::<(), sketchlet::Error>(())
-/// ```
+/// The struct behind every form of [`Bitmap`](super::Bitmap). That page has an example, the main
+/// methods and what to expect of them.
 #[derive(Clone, PartialEq, Eq)]
 #[repr(C)]
 pub struct BitmapIn<S> {
@@ -46,6 +29,7 @@ impl<S: Storage<Cell = u8>> BitmapIn<S> {
     }
 
     /// Whether no bit is set.
+    #[must_use]
     pub fn is_empty(&self) -> bool {
         simd::bits::first_other_than(self.as_bytes(), 0).is_none()
     }
@@ -60,6 +44,14 @@ impl<S: Storage<Cell = u8>> BitmapIn<S> {
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {
         self.bytes.cells()
+    }
+}
+
+impl<S: Storage<Cell = u8>, T: Tick> View<'_, BitmapIn<S>, T> {
+    /// Whether the bit at `offset` is set in any pane. One past the capacity never is.
+    #[must_use]
+    pub fn contains(&self, offset: u64) -> bool {
+        self.iter().any(|pane| pane.get(offset) == Ok(true))
     }
 }
 

@@ -1,32 +1,69 @@
 //! The three forms, and how each is built.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
 use super::members::Members;
 use super::size::MAX_GEO_CAPACITY;
 use super::tree::Tree;
 use super::{GeoIndexIn, Node};
 use crate::base::error::{Error, Result, ensure};
+use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::stored_key::StoredKey;
 
-/// A geo index of up to `CAPACITY` members of type `K`, inline. The methods are on [`GeoIndexIn`].
+/// A geospatial index of named points, with radius and box search as in a Redis geo set.
 ///
-/// `CAPACITY` is any number under 2^28; [`size`](crate::size) finds it from a budget. Zero does not
-/// compile:
+/// ```
+/// use sketchlet::geo::{Area, Distance, Latitude, Longitude, Position};
+/// use sketchlet::{GeoIndex, heapless::String};
+///
+/// let mut depots = GeoIndex::<String<12>, 100>::new();
+/// depots.insert("istanbul", Position::new(Longitude(28.9784), Latitude(41.0082))?)?;
+/// depots.insert("ankara", Position::new(Longitude(32.8597), Latitude(39.9334))?)?;
+///
+/// let bursa = Position::new(Longitude(29.0610), Latitude(40.1885))?;
+/// let nearest = depots.search(Area::circle(bursa, Distance::from_km(400.0))?).next().unwrap();
+/// assert_eq!(format!("{} {:.4}", nearest.member, nearest.distance.km()), "istanbul 91.4387");
+/// assert_eq!(format!("{:.4}", depots.distance("istanbul", "ankara").unwrap().km()), "349.4544");
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+///
+/// # Main methods
+/// - [`insert`](GeoIndexIn::insert) adds or moves a member, and [`remove`](GeoIndexIn::remove)
+///   deletes it.
+/// - [`search`](GeoIndexIn::search) lists the members in an area, nearest first.
+/// - [`position`](GeoIndexIn::position) and [`distance`](GeoIndexIn::distance) look members up.
+/// - [`encode`](GeoIndexIn::encode) and [`decode_from`](GeoIndexIn::decode_from) save it as bytes
+///   and load it again.
+///
+/// # Accuracy and cost
+/// A position is kept as its [`Geohash`](super::Geohash), which moves it by at most 34 cm. From
+/// there on answers are exact: a search finds just what measuring every member would. A member
+/// takes 32 bytes if it is a `u32`, and 40 if it is a `u64`. Adding, moving or removing one takes a
+/// hash look-up and a path of at most 80 nodes through a tree, whatever the order of the updates.
+///
+/// Two indexes are equal when their members, positions and seeds are.
+///
+/// Morton, "A computer oriented geodetic data base" (1966), for the cells; Coffman and Eve, "File
+/// structures using hashing functions" (1970), for the tree.
+///
+/// # Size
+/// This form is inline, with its size in its type. For a size chosen at run time, use
+/// `HeapGeoIndex` (feature `alloc`) or [`BorrowedGeoIndex`].
+///
+/// It holds up to `CAPACITY` members of type `K`. `CAPACITY` is any number under 2^28;
+/// [`size`](crate::size) finds it from a budget. Zero does not compile:
 ///
 /// ```compile_fail,E0080
 /// let depots = sketchlet::GeoIndex::<u32, 0>::new();
 /// ```
 pub type GeoIndex<K, const CAPACITY: usize, H = Standard> = GeoIndexIn<[Node<K>; CAPACITY], H>;
 
-/// A geo index in the caller's nodes. The methods are on [`GeoIndexIn`].
+/// A geo index in the caller's nodes. See [`GeoIndex`] for an example and the main methods.
 pub type BorrowedGeoIndex<'a, K, H = Standard> = GeoIndexIn<&'a mut [Node<K>], H>;
 
-/// A geo index on the heap, sized at run time. The methods are on [`GeoIndexIn`].
+/// A geo index on the heap, sized at run time. See [`GeoIndex`] for an example and the main
+/// methods.
 #[cfg(feature = "alloc")]
-pub type HeapGeoIndex<K, H = Standard> = GeoIndexIn<Box<[Node<K>]>, H>;
+pub type HeapGeoIndex<K, H = Standard> = GeoIndexIn<alloc::boxed::Box<[Node<K>]>, H>;
 
 const fn is_valid(capacity: usize) -> bool {
     matches!(capacity, 1..=MAX_GEO_CAPACITY)
@@ -50,19 +87,21 @@ impl<S, H> GeoIndexIn<S, H> {
     }
 }
 
-impl<K: StoredKey, const CAPACITY: usize, H: NativeScheme + ConstScheme> GeoIndex<K, CAPACITY, H> {
-    /// An empty index.
-    pub const fn new() -> Self {
-        Self::with_scheme(H::VALUE)
-    }
-}
+constructors! {
+    inline[K: StoredKey, const CAPACITY: usize, H: NativeScheme + ConstScheme]
+        GeoIndex<K, CAPACITY, H>;
 
-impl<K: StoredKey, const CAPACITY: usize, H: NativeScheme + ConstScheme> Default
-    for GeoIndex<K, CAPACITY, H>
-{
-    fn default() -> Self {
-        Self::new()
-    }
+    /// An empty index in `nodes`, which it clears. Each has room for one member.
+    ///
+    /// # Errors
+    /// Unless their number is from 1 to 2^28 - 1.
+    borrowed['a, K: StoredKey] BorrowedGeoIndex<'a, K>, new(nodes: &'a mut [Node<K>]);
+
+    /// An empty index with room for `capacity` members.
+    ///
+    /// # Errors
+    /// Unless `capacity` is from 1 to 2^28 - 1, and there is memory for it.
+    heap[K: StoredKey] HeapGeoIndex<K>, new(capacity: usize);
 }
 
 impl<K: StoredKey, const CAPACITY: usize, H: NativeScheme> GeoIndex<K, CAPACITY, H> {
@@ -79,33 +118,12 @@ impl<K: StoredKey, const CAPACITY: usize, H: NativeScheme> GeoIndex<K, CAPACITY,
     }
 }
 
-impl<'a, K: StoredKey> BorrowedGeoIndex<'a, K> {
-    /// An empty index in `nodes`, which it clears. Each has room for one member.
-    ///
-    /// # Errors
-    /// Unless their number is from 1 to 2^28 - 1.
-    pub fn new(nodes: &'a mut [Node<K>]) -> Result<Self> {
-        Self::with_scheme(nodes, Standard)
-    }
-}
-
 impl<'a, K: StoredKey, H: NativeScheme> BorrowedGeoIndex<'a, K, H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(nodes: &'a mut [Node<K>], scheme: H) -> Result<Self> {
         check_size(nodes.len())?;
         nodes.fill_with(|| Node::EMPTY);
         Ok(Self::in_empty(nodes, scheme))
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl<K: StoredKey> HeapGeoIndex<K> {
-    /// An empty index with room for `capacity` members.
-    ///
-    /// # Errors
-    /// Unless `capacity` is from 1 to 2^28 - 1, and there is memory for it.
-    pub fn new(capacity: usize) -> Result<Self> {
-        Self::with_scheme(capacity, Standard)
     }
 }
 

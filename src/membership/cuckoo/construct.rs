@@ -1,19 +1,57 @@
 //! The three forms, and how each is built.
 
-#[cfg(feature = "alloc")]
-use alloc::boxed::Box;
-
 use super::CuckooFilterIn;
 use super::layout::{check_size, is_valid};
 use crate::base::error::Result;
+use crate::base::forms::constructors;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::fingerprint::{Fingerprint, SLOTS};
 
-/// A cuckoo filter of `BUCKETS` buckets of four `F` fingerprints, inline. The methods are on
-/// [`CuckooFilterIn`].
+/// Tests set membership like a Bloom filter, and can also delete keys.
 ///
-/// `BUCKETS` is any number under 2^28; [`size`](crate::size) finds it from a capacity and a rate,
-/// or from a budget. Zero does not compile:
+/// A cuckoo filter has false positives. It has no false negatives, as long as you remove only keys
+/// that were inserted.
+///
+/// ```
+/// use sketchlet::{CuckooFilter, size};
+///
+/// let mut used = CuckooFilter::<{ size::cuckoo_buckets::<u16>(1000, 0.001) }>::new();
+/// assert!(used.insert_if_absent("SPRING10")?);
+/// assert!(!used.insert_if_absent("SPRING10")?);
+/// assert!(used.remove("SPRING10"));
+/// assert!(!used.contains("SPRING10"));
+/// # Ok::<(), sketchlet::Error>(())
+/// ```
+///
+/// # Main methods
+/// - [`insert`](CuckooFilterIn::insert) adds a key, and
+///   [`insert_if_absent`](CuckooFilterIn::insert_if_absent) adds it only if it is new.
+/// - [`contains`](CuckooFilterIn::contains) says whether a key may be in the filter.
+/// - [`remove`](CuckooFilterIn::remove) deletes a key.
+/// - [`merge`](CuckooFilterIn::merge) adds the keys of another filter.
+/// - [`encode`](CuckooFilterIn::encode) and [`decode_from`](CuckooFilterIn::decode_from) save it as
+///   bytes and load it again.
+///
+/// # Accuracy
+/// A key is kept as a fingerprint of 8 or 16 bits in one of two buckets of four slots. An inserted
+/// key is found until it is removed. Another key is found by mistake at a rate that grows with the
+/// share of slots filled, to 3% or 0.012% when the filter is full. A filter of 4,096 slots or more
+/// fills past 95%, which is 8.4 or 16.8 bits a key, before it refuses one.
+///
+/// **Remove only keys that were inserted.** Any other key may share a fingerprint with one that
+/// was, and removing it then makes the filter lose that key.
+///
+/// Two filters are equal when their slots are, which depends on the order of their inserts.
+///
+/// Fan, Andersen, Kaminsky and Mitzenmacher, "Cuckoo filter: practically better than Bloom" (2014).
+///
+/// # Size
+/// This form is inline, with its size in its type. For a size chosen at run time, use
+/// `HeapCuckooFilter` (feature `alloc`) or [`BorrowedCuckooFilter`].
+///
+/// A bucket holds four fingerprints of type `F`. `BUCKETS` is any number under 2^28;
+/// [`size`](crate::size) finds it from a capacity and a rate, or from a budget. Zero does not
+/// compile:
 ///
 /// ```compile_fail,E0080
 /// let used = sketchlet::CuckooFilter::<0>::new();
@@ -21,12 +59,14 @@ use crate::keys::fingerprint::{Fingerprint, SLOTS};
 pub type CuckooFilter<const BUCKETS: usize, F = u16, H = Standard> =
     CuckooFilterIn<[[F; 4]; BUCKETS], H>;
 
-/// A cuckoo filter in the caller's buckets. The methods are on [`CuckooFilterIn`].
+/// A cuckoo filter in the caller's buckets. See [`CuckooFilter`] for an example and the main
+/// methods.
 pub type BorrowedCuckooFilter<'a, F = u16, H = Standard> = CuckooFilterIn<&'a mut [[F; 4]], H>;
 
-/// A cuckoo filter on the heap, sized at run time. The methods are on [`CuckooFilterIn`].
+/// A cuckoo filter on the heap, sized at run time. See [`CuckooFilter`] for an example and the main
+/// methods.
 #[cfg(feature = "alloc")]
-pub type HeapCuckooFilter<F = u16, H = Standard> = CuckooFilterIn<Box<[[F; 4]]>, H>;
+pub type HeapCuckooFilter<F = u16, H = Standard> = CuckooFilterIn<alloc::boxed::Box<[[F; 4]]>, H>;
 
 impl<S, H> CuckooFilterIn<S, H> {
     const fn in_vacant(buckets: S, scheme: H) -> Self {
@@ -38,21 +78,21 @@ impl<S, H> CuckooFilterIn<S, H> {
     }
 }
 
-impl<const BUCKETS: usize, F: Fingerprint, H: NativeScheme + ConstScheme>
-    CuckooFilter<BUCKETS, F, H>
-{
-    /// An empty filter.
-    pub const fn new() -> Self {
-        Self::with_scheme(H::VALUE)
-    }
-}
+constructors! {
+    inline[const BUCKETS: usize, F: Fingerprint, H: NativeScheme + ConstScheme]
+        CuckooFilter<BUCKETS, F, H>;
 
-impl<const BUCKETS: usize, F: Fingerprint, H: NativeScheme + ConstScheme> Default
-    for CuckooFilter<BUCKETS, F, H>
-{
-    fn default() -> Self {
-        Self::new()
-    }
+    /// An empty filter in `buckets`, which it clears.
+    ///
+    /// # Errors
+    /// Unless their number is from 1 to 2^28 - 1.
+    borrowed['a, F: Fingerprint] BorrowedCuckooFilter<'a, F>, new(buckets: &'a mut [[F; 4]]);
+
+    /// An empty filter of this many buckets of four slots.
+    ///
+    /// # Errors
+    /// Unless `buckets` is from 1 to 2^28 - 1, and there is memory for them.
+    heap[F: Fingerprint] HeapCuckooFilter<F>, new(buckets: usize);
 }
 
 impl<const BUCKETS: usize, F: Fingerprint, H: NativeScheme> CuckooFilter<BUCKETS, F, H> {
@@ -69,16 +109,6 @@ impl<const BUCKETS: usize, F: Fingerprint, H: NativeScheme> CuckooFilter<BUCKETS
     }
 }
 
-impl<'a, F: Fingerprint> BorrowedCuckooFilter<'a, F> {
-    /// An empty filter in `buckets`, which it clears.
-    ///
-    /// # Errors
-    /// Unless their number is from 1 to 2^28 - 1.
-    pub fn new(buckets: &'a mut [[F; 4]]) -> Result<Self> {
-        Self::with_scheme(buckets, Standard)
-    }
-}
-
 impl<'a, F: Fingerprint, H: NativeScheme> BorrowedCuckooFilter<'a, F, H> {
     /// As `new`, hashing with `scheme`.
     pub fn with_scheme(buckets: &'a mut [[F; 4]], scheme: H) -> Result<Self> {
@@ -90,14 +120,6 @@ impl<'a, F: Fingerprint, H: NativeScheme> BorrowedCuckooFilter<'a, F, H> {
 
 #[cfg(feature = "alloc")]
 impl<F: Fingerprint> HeapCuckooFilter<F> {
-    /// An empty filter of this many buckets of four slots.
-    ///
-    /// # Errors
-    /// Unless `buckets` is from 1 to 2^28 - 1, and there is memory for them.
-    pub fn new(buckets: usize) -> Result<Self> {
-        Self::with_scheme(buckets, Standard)
-    }
-
     /// An empty filter that holds `keys` keys at a false-positive `rate` or better, as sized by
     /// [`cuckoo_buckets`](crate::size::cuckoo_buckets).
     ///

@@ -4,8 +4,9 @@ use super::HistogramIn;
 use super::quantile::{Ppm, Quantile, Share};
 use crate::base::bounds::Bounds;
 use crate::base::counter::Counter;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::storage::{Dimension, Storage};
+use crate::window::{Tick, View};
 
 impl<C: Counter, S: Storage<Cell = C>, P: Dimension> HistogramIn<S, P> {
     /// The number of values recorded, in range or not. A saturated bucket counts as its maximum.
@@ -21,12 +22,14 @@ impl<C: Counter, S: Storage<Cell = C>, P: Dimension> HistogramIn<S, P> {
     /// The value at rank `ceil(q x count)`, within the relative error: the minimum at 0, and the
     /// maximum at 1. It is `None` if no such value is known, as when it was above the range, and
     /// [`try_quantile`](Self::try_quantile) says why.
+    #[must_use]
     pub fn quantile(&self, q: f64) -> Option<u64> {
         self.try_quantile(q).ok()
     }
 
     /// As [`quantile`](Self::quantile), in parts per million and with no floating point: 990,000
     /// is the 99th percentile.
+    #[must_use]
     pub fn quantile_ppm(&self, ppm: u32) -> Option<u64> {
         self.try_quantile_ppm(ppm).ok()
     }
@@ -70,6 +73,7 @@ impl<C: Counter, S: Storage<Cell = C>, P: Dimension> HistogramIn<S, P> {
 
     /// The number of values at or below `value`, with the larger ones that share its bucket. All
     /// values above the range share one.
+    #[must_use]
     pub fn rank(&self, value: u64) -> u64 {
         self.count_before(self.layout().bucket(value) + 1)
     }
@@ -84,13 +88,6 @@ impl<C: Counter, S: Storage<Cell = C>, P: Dimension> HistogramIn<S, P> {
         }
         let below = (0..bucket).map(|bucket| self.count_in(bucket));
         below.fold(own, Bounds::plus)
-    }
-
-    /// The values and the count of each bucket that is not empty, lowest first.
-    pub fn entries(&self) -> impl Iterator<Item = (Bounds, u64)> + Clone {
-        let layout = self.layout();
-        self.occupied()
-            .map(move |(bucket, count)| (layout.values(bucket), count.into()))
     }
 
     pub(super) fn occupied<'a>(&'a self) -> impl Iterator<Item = (usize, C)> + Clone
@@ -115,5 +112,56 @@ impl<C: Counter, S: Storage<Cell = C>, P: Dimension> HistogramIn<S, P> {
 
     fn find(&self, share: impl Share) -> Result<Quantile> {
         Quantile::find(share, self.layout(), |bucket| self.count_in(bucket))
+    }
+}
+
+impl<C: Counter, S: Storage<Cell = C>, P: Dimension, T: Tick> View<'_, HistogramIn<S, P>, T> {
+    /// The number of values recorded.
+    pub fn count(&self) -> u64 {
+        self.sum(HistogramIn::count)
+    }
+
+    /// As [`HistogramIn::rank`].
+    #[must_use]
+    pub fn rank(&self, value: u64) -> u64 {
+        self.sum(|pane| pane.rank(value))
+    }
+
+    /// As [`HistogramIn::quantile`]. It is also `None` if a pane has been replaced with a histogram
+    /// of another size.
+    #[must_use]
+    pub fn quantile(&self, q: f64) -> Option<u64> {
+        self.try_quantile(q).ok()
+    }
+
+    /// As [`quantile`](Self::quantile), in parts per million and with no floating point.
+    #[must_use]
+    pub fn quantile_ppm(&self, ppm: u32) -> Option<u64> {
+        self.try_quantile_ppm(ppm).ok()
+    }
+
+    /// As [`quantile`](Self::quantile), with the reason if there is no value.
+    ///
+    /// # Errors
+    /// As [`HistogramIn::try_quantile`], and if a pane has been replaced with a histogram of another
+    /// size.
+    pub fn try_quantile(&self, q: f64) -> Result<u64> {
+        self.value_at(q)
+    }
+
+    /// As [`try_quantile`](Self::try_quantile), in parts per million and with no floating point.
+    pub fn try_quantile_ppm(&self, ppm: u32) -> Result<u64> {
+        self.value_at(Ppm(ppm))
+    }
+
+    fn value_at(&self, share: impl Share) -> Result<u64> {
+        let layout = self.iter().next().ok_or(Error::Empty)?.layout();
+        self.iter()
+            .try_for_each(|pane| layout.ensure_same(pane.layout()))?;
+        let count_in = |bucket| {
+            let each = self.iter().map(|pane| pane.count_in(bucket));
+            each.fold(Bounds::ZERO, Bounds::plus)
+        };
+        Quantile::find(share, layout, count_in)?.value()
     }
 }

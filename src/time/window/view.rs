@@ -10,8 +10,9 @@ use crate::base::error::{Error, Result};
 
 /// The panes of a window that are live at one moment, from [`view`](super::WindowIn::view).
 ///
-/// Each family's main queries are here, and read the panes where they are. For any other, ask the
-/// [`merged`](Self::merged) sketch.
+/// Each family adds its main queries, which read the panes where they are and copy none. For any
+/// other, ask the [`merged`](Self::merged) sketch.
+#[must_use = "a view only reads: it does not move the window's clock"]
 pub struct View<'a, P, T = u64> {
     /// The panes on the view's time, newest first.
     ring: [&'a [P]; 2],
@@ -65,7 +66,6 @@ impl<'a, P, T: Tick> View<'a, P, T> {
 
     /// The view of the fewest panes that hold the last `ticks`, or of all if they hold fewer: the
     /// last five minutes of a window of an hour.
-    #[must_use]
     pub fn last(mut self, ticks: u64) -> Self {
         self.spanned = self.clock.narrow(ticks, self.layout);
         self
@@ -81,7 +81,7 @@ impl<'a, P, T: Tick> View<'a, P, T> {
     }
 
     /// The sum of a count over the panes, saturating.
-    pub(super) fn sum(&self, count: impl Fn(&'a P) -> u64) -> u64 {
+    pub(crate) fn sum(&self, count: impl Fn(&'a P) -> u64) -> u64 {
         self.iter().map(count).fold(0, u64::saturating_add)
     }
 }

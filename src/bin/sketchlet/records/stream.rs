@@ -3,12 +3,12 @@
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use anyhow::{Result, bail};
-use encoding_rs::Encoding;
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs::{Encoding, UTF_8};
 use flate2::bufread::GzDecoder;
 
 use super::buffer::CHUNK;
 use super::capture;
+use super::encoding::Transcoder;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
@@ -34,13 +34,13 @@ pub fn open<'a>(
         return Ok((Content::Capture, stream));
     }
     refuse_unreadable(&head)?;
-    let text = DecodeReaderBytesBuilder::new()
-        .encoding(encoding)
-        .bom_override(true)
-        .utf8_passthru(encoding.is_none())
-        .strip_bom(true)
-        .build(stream);
-    Ok((Content::Text, Box::new(text)))
+    let marked = Encoding::for_bom(&head).map(|(encoding, _)| encoding);
+    // Keys of UTF-8 are taken as bytes, valid or not.
+    if let Some(encoding) = marked.or(encoding).filter(|&encoding| encoding != UTF_8) {
+        let text = Transcoder::new(BufReader::with_capacity(CHUNK, stream), encoding);
+        stream = Box::new(BufReader::with_capacity(CHUNK, text));
+    }
+    Ok((Content::Text, stream))
 }
 
 fn peek<'a>(mut input: impl Read + 'a) -> io::Result<(Vec<u8>, Stream<'a>)> {
@@ -49,18 +49,23 @@ fn peek<'a>(mut input: impl Read + 'a) -> io::Result<(Vec<u8>, Stream<'a>)> {
     Ok((head.clone(), Box::new(Cursor::new(head).chain(input))))
 }
 
-/// These get better advice than a NUL would bring, and a small sketch may not even hold one.
+/// These get better advice than a NUL would bring, and a small file may not even hold one.
 fn refuse_unreadable(head: &[u8]) -> Result<()> {
     let (format, advice) = match head {
         [0x1f, 0x8b, ..] => ("compressed with gzip twice", "pipe it through `gzip -dc`"),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => ("compressed with zstd", "pipe it through `zstd -dc`"),
+        [0x04, 0x22, 0x4d, 0x18, ..] | [0x02, 0x21, 0x4c, 0x18, ..] => {
+            ("compressed with lz4", "pipe it through `lz4 -dc`")
+        }
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50, 0x2a, 0x4d, 0x18, ..] => {
+            ("compressed with zstd", "pipe it through `zstd -dc`")
+        }
         [0xfd, b'7', b'z', b'X', b'Z', ..] => ("compressed with xz", "pipe it through `xz -dc`"),
         [b'B', b'Z', b'h', _, block @ ..] if block == b"1AY&SY" => {
             ("compressed with bzip2", "pipe it through `bzip2 -dc`")
         }
         [b'P', b'K', 3, 4, ..] => ("a zip file or a workbook", "unpack it, or save it as CSV"),
         [b'P', b'A', b'R', b'1', 0x15, ..] => ("a Parquet file", "export it as CSV"),
-        [0xc5, 1, ..] | [0xc6, b'S', b'K', b'N', ..] => {
+        [0xc5, 1, ..] | [0xc6, b'S', b'K', b'N' | b'D', ..] => {
             ("a saved sketch", "read it with `show` or `merge`")
         }
         _ => return Ok(()),

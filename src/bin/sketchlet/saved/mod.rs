@@ -7,19 +7,16 @@ mod note;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use anyhow::{Result, anyhow, bail, ensure};
-use crc::{CRC_32_ISO_HDLC, Crc};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use sketchlet::Error;
 
-pub use file::{is_saved_or_empty, load, to_bytes};
+pub use file::{is_saved_or_empty, read, to_bytes};
 pub use keys::Declared;
 
-use crate::output::{Label, Report};
+use crate::answer::{Kind, Label, Report};
+use crate::files::Source;
 use crate::question::Question;
-use crate::sketches::{Kind, Sketch};
-
-/// The checksum of the parts of a file that are not the library's.
-pub static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+use crate::sketches::Sketch;
 
 /// What one run of a building command leaves: a sketch for each group, and what it was asked.
 pub struct Summary {
@@ -102,6 +99,11 @@ impl Summary {
         }
         Ok(())
     }
+}
+
+pub fn load(source: &Source, seed: u64, most_mib: u64) -> Result<Vec<Summary>> {
+    let load = || read(source.open()?, seed, most_mib);
+    load().with_context(|| source.to_string())
 }
 
 /// What a file holds, as in "a Top-K of 8 buckets of ip keys, then a Bloom filter of 64 bytes".

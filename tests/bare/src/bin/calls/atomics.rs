@@ -13,7 +13,7 @@ macro_rules! exercise_shared {
     ($($name:ident: $type:ty, $plain:ty, |$shared:ident, $key:ident| $calls:expr;)*) => {$(
         bare::export! {
             $name insert($shared: &$type, $key: u64) => $calls;
-            $name merge(shared: &$type, plain: &mut $plain) =>
+            $name merge(shared: &mut $type, plain: &mut $plain) =>
                 (shared.merge(plain), shared.snapshot_into(plain), shared.drain_into(plain));
         }
     )*};
