@@ -138,7 +138,8 @@ pub use concurrent::*;
 pub use keys::hash;
 pub use {distinct::*, exact::*, frequency::*, membership::*, quantile::*, time::*};
 
-#[cfg(doctest)]
+// The manual is in the repository, and not in the package.
+#[cfg(all(doctest, feature = "dev"))]
 mod manual;
 
 #[cfg(any(target_has_atomic = "32", feature = "portable-atomic"))]

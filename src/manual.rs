@@ -45,7 +45,7 @@ mod keys {}
 #[doc = include_str!("../docs/sizing.md")]
 mod sizing {}
 
-#[cfg(all(feature = "serde-tests", feature = "embedded-io"))]
+#[cfg(all(feature = "dev", feature = "embedded-io"))]
 #[doc = include_str!("../docs/storing.md")]
 mod storing {}
 

@@ -1,6 +1,6 @@
 //! Streams, serde and users' own types, held to what slices do.
 
-#![cfg(all(feature = "serde-tests", feature = "embedded-io"))]
+#![cfg(all(feature = "dev", feature = "embedded-io"))]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;

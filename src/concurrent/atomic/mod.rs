@@ -44,7 +44,7 @@ mod dedup;
 mod exa_log_log;
 mod histogram;
 mod hll;
-#[cfg(all(test, feature = "loom"))]
+#[cfg(all(test, feature = "dev"))]
 pub(crate) mod loom_models;
 mod methods;
 pub(crate) mod sweep;

@@ -2,7 +2,7 @@
 
 mod caller;
 mod construct;
-#[cfg(all(test, feature = "loom"))]
+#[cfg(all(test, feature = "dev"))]
 mod loom_models;
 mod protocol;
 mod queries;

@@ -3,6 +3,7 @@
 use core::fmt;
 
 use super::plan::{Plan, Tariff, WORDS_A_WIDTH};
+use super::size::SHORT_SET;
 use super::slots::{self, Seat};
 use super::{Decision, Quota};
 use crate::atomic::cell::Atomic;
@@ -207,6 +208,11 @@ impl<S: Storage<Cell: Atomic<Value = u64>>, P: AsRef<Plan>, H: Keying> RateLimit
         // A crowd hides what each key spends, so the watch sets follow as many as they have room
         // for. They drop the keys that owe least, so one that is over its limit stays.
         let watched = match seat.is_own() {
+            // Under a small limit, a crowd has room only as a slot expires, and a key that is being
+            // watched must not get that on top of its limit.
+            true if plan.set_len as usize > SHORT_SET => {
+                Some(find(plan.watch_set(digest))?).filter(Seat::is_listed)
+            }
             true => None,
             false => find(plan.watch_set(digest))?.without_inheriting(units),
         };

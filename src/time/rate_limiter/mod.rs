@@ -4,7 +4,7 @@ mod codec;
 mod construct;
 mod decision;
 mod limiter;
-#[cfg(all(test, feature = "loom"))]
+#[cfg(all(test, feature = "dev"))]
 mod loom_models;
 mod plan;
 mod quota;

@@ -96,6 +96,11 @@ impl<'a, A: Atomic<Value = u64>> Seat<'a, A> {
         })
     }
 
+    #[inline(always)]
+    pub(super) fn is_listed(&self) -> bool {
+        self.word & TAG_MASK == self.tag
+    }
+
     /// Whether the debt is the key's own, and not in part that of a crowd.
     #[inline(always)]
     pub(super) fn is_own(&self) -> bool {

@@ -4,7 +4,7 @@ mod codec;
 mod construct;
 mod filter;
 mod layout;
-#[cfg(all(test, feature = "loom"))]
+#[cfg(all(test, feature = "dev"))]
 mod loom_models;
 mod shard;
 pub(crate) mod size;
