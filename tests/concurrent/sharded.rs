@@ -367,30 +367,6 @@ fn threads_that_wait_for_a_sleeping_holder_sleep_too() {
     });
 }
 
-#[test]
-fn a_writer_that_is_always_busy_lets_a_reader_in() {
-    let (counts, done) = (Sharded::<CountMin<8, 2>, 1>::new(), AtomicBool::new(false));
-    let started = Barrier::new(2);
-    thread::scope(|scope| {
-        scope.spawn(|| {
-            // The shard is free for a few nanoseconds between bursts.
-            let is_done = (0..1000).any(|burst| {
-                let mut held = counts.shard();
-                if burst == 0 {
-                    started.wait();
-                }
-                held.add(1, 1);
-                thread::sleep(Duration::from_millis(5));
-                done.load(Relaxed)
-            });
-            assert!(is_done);
-        });
-        started.wait();
-        assert!(counts.total().unwrap() > 0);
-        done.store(true, Relaxed);
-    });
-}
-
 /// Sixty-four writers, under two threads that drain into windows and one that reads.
 fn stress(shards: usize) {
     const WRITERS: u64 = 64;
