@@ -14,8 +14,8 @@ use crate::peer::{Handle, Peer, Sketch};
 const TOP: usize = 50;
 /// The recall that the comparison with other crates accepts.
 const PASSABLE: usize = TOP * 9 / 10;
-/// A list longer than the top 50 keeps a key that is late to rise.
-const LISTED: usize = 64;
+/// A list longer than the top 50 keeps a key that is late to rise. DPDK 22.11 fails at a power of two.
+const LISTED: usize = 63;
 /// Sampling rates, the fastest first.
 const RATES: [f32; 9] = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.3, 1.0];
 /// Five rows of 64-bit counters.
