@@ -103,11 +103,11 @@ impl<'a> Mode<'a> {
     }
 }
 
-fn race<const BUCKETS: usize>(options: &Options, peer: &Peer, stream: &Stream, bytes: usize) {
-    let name = format!("dpdk.top_k_{}k", bytes / 1024);
-    if !options.wants(&name) {
+fn race<const BUCKETS: usize>(options: &Options, name: &str, peer: &Peer, len: usize) {
+    if !options.wants(name) {
         return;
     }
+    let (stream, bytes) = (&Stream::new(zipf(len)), size_of::<TopK<u64, BUCKETS>>());
     let make = Box::<TopK<u64, BUCKETS>>::default;
     let add = |sketch: &mut Box<TopK<u64, BUCKETS>>| stream.keys.iter().for_each(|&key| sketch.add(key, 1).unwrap());
     let recall = |sketch: &TopK<u64, BUCKETS>| stream.recall(sketch.ranked().map(|entry| *entry.key));
@@ -116,13 +116,19 @@ fn race<const BUCKETS: usize>(options: &Options, peer: &Peer, stream: &Stream, b
     let ours = recall(&sketch);
 
     let tried = [false, true].map(|weighted| {
-        RATES.map(|rate| Mode::new(peer, bytes, rate, weighted)).map(|mode| (mode.recall(stream), mode))
+        let mut modes = Vec::new();
+        for mode in RATES.map(|rate| Mode::new(peer, bytes, rate, weighted)) {
+            if modes.last().is_none_or(|(recall, _)| *recall < ours) {
+                modes.push((mode.recall(stream), mode));
+            }
+        }
+        modes
     });
     let recalls: Vec<_> = tried.iter().flatten().map(|(recall, mode)| format!("{} {recall}", mode.name)).collect();
-    println!("# {name}, recall of {TOP}: {OURS} {ours}; {}", recalls.join("; "));
+    println!("# {name}, in {bytes} bytes, recall of {TOP}: {OURS} {ours}; {}", recalls.join("; "));
     let bar = tried.iter().flatten().map(|(recall, _)| ours.min(*recall)).max().unwrap();
 
-    let mut row = options.row(&name, stream.keys.len()).enter(OURS, make, add, |s, ()| recall(s) >= PASSABLE.max(bar));
+    let mut row = options.row(name, stream.keys.len()).enter(OURS, make, add, |s, ()| recall(s) >= PASSABLE.max(bar));
     for modes in &tried {
         let fastest = |least| modes.iter().find(|(recall, _)| *recall >= least);
         if let Some((_, mode)) = fastest(bar) {
@@ -136,11 +142,13 @@ fn race<const BUCKETS: usize>(options: &Options, peer: &Peer, stream: &Stream, b
 }
 
 pub fn run(options: &Options) {
-    const SMALL: usize = 18 * 1024;
-    const LARGE: usize = 256 * 1024;
-    let (peer, stream) = (&Peer::load("DPDK")[0], Stream::new(zipf(1_000_000)));
+    const SMALL: usize = size::top_k_buckets_within::<u64, u32>(18 * 1024);
+    const LARGE: usize = size::top_k_buckets_within::<u64, u32>(256 * 1024);
+    let peer = &Peer::load("DPDK")[0];
     // SAFETY: this is the type in dpdk.c, and it is called once.
     assert!(unsafe { peer.function::<unsafe extern "C" fn() -> bool>("start")() }, "DPDK did not start");
-    race::<{ size::top_k_buckets_within::<u64, u32>(SMALL) }>(options, peer, &stream, SMALL);
-    race::<{ size::top_k_buckets_within::<u64, u32>(LARGE) }>(options, peer, &stream, LARGE);
+    race::<SMALL>(options, "dpdk.top_k_18k", peer, 1_000_000);
+    race::<LARGE>(options, "dpdk.top_k_256k", peer, 1_000_000);
+    // Sampling does best with wide rows and a long stream.
+    race::<LARGE>(options, "dpdk.long_256k", peer, 10_000_000);
 }
