@@ -82,6 +82,7 @@ mod base {
     pub mod storage;
 }
 mod keys {
+    pub(crate) mod feed;
     pub(crate) mod fingerprint;
     pub mod hash;
     pub(crate) mod key;

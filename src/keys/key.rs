@@ -53,6 +53,19 @@ pub trait Key<H: Scheme = Standard> {
 
     /// Hashes the key.
     fn digest(&self, scheme: &H) -> Digest<H>;
+
+    /// The key in one word, from which `digest_packed` gives its digest.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn pack(&self, scheme: &H) -> u64 {
+        self.digest(scheme).bits()
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn digest_packed(word: u64, _: &H) -> Digest<H> {
+        Digest::new(word)
+    }
 }
 
 macro_rules! pointer_keys {
@@ -63,6 +76,16 @@ macro_rules! pointer_keys {
             #[inline(always)]
             fn digest(&self, scheme: &H) -> Digest<H> {
                 (**self).digest(scheme)
+            }
+
+            #[inline(always)]
+            fn pack(&self, scheme: &H) -> u64 {
+                (**self).pack(scheme)
+            }
+
+            #[inline(always)]
+            fn digest_packed(word: u64, scheme: &H) -> Digest<H> {
+                K::digest_packed(word, scheme)
             }
         }
     )*};
@@ -83,6 +106,16 @@ macro_rules! word_keys {
             #[inline(always)]
             fn digest(&self, scheme: &H) -> Digest<H> {
                 Digest::new(scheme.hash_word(*self as u64))
+            }
+
+            #[inline(always)]
+            fn pack(&self, _: &H) -> u64 {
+                *self as u64
+            }
+
+            #[inline(always)]
+            fn digest_packed(word: u64, scheme: &H) -> Digest<H> {
+                word.digest(scheme)
             }
         }
     )*};

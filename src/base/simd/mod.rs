@@ -47,6 +47,7 @@ pub(crate) mod bits;
 pub(crate) mod blocks;
 pub(crate) mod picks;
 pub(crate) mod registers;
+pub(crate) mod runs;
 pub(crate) mod sift;
 pub(crate) mod tags;
 

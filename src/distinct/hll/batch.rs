@@ -22,7 +22,7 @@ impl<S: StorageMut<Cell = u8>, H: RegisterScheme> HyperLogLogIn<S, H> {
             #[inline(always)]
             |isa| insert_blocks(isa, registers, blocks, scheme),
         );
-        self.extend(rest);
+        rest.iter().for_each(|key| self.insert(key));
     }
 }
 
@@ -83,7 +83,8 @@ mod tests {
                 (sketch, (folded, estimates))
             });
             let mut single = HyperLogLog::<256>::new();
-            single.extend(&keys);
+            keys.iter().for_each(|key| single.insert(key));
+            assert_eq!(single, keys.iter().collect());
             assert_eq!(batched, single);
         }
     }

@@ -8,7 +8,7 @@ use crate::base::forms::from_iterator;
 use crate::base::pane::pane;
 use crate::base::simd;
 use crate::hash::{ConstScheme, Standard};
-use crate::keys::key::Key;
+use crate::keys::{feed::feed, key::Key};
 use crate::storage::{Storage, StorageMut};
 
 /// The struct behind every form of [`HyperLogLog`](super::HyperLogLog). That page has an example,
@@ -150,7 +150,7 @@ fn raise_by_word<H: RegisterScheme>(registers: &mut [u8], digest: u64) {
 
 impl<S: StorageMut<Cell = u8>, H: RegisterScheme, K: Key<H>> Extend<K> for HyperLogLogIn<S, H> {
     fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
-        keys.into_iter().for_each(|key| self.insert(key));
+        feed::<1024, _, _, _>(self, keys, self.scheme, Self::insert, Self::insert_all);
     }
 }
 
