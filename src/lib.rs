@@ -92,6 +92,7 @@ mod keys {
 pub mod wire;
 
 mod distinct {
+    pub(crate) mod batch;
     pub mod exa_log_log;
     pub mod hll;
     pub mod running;

@@ -2,11 +2,28 @@
 
 use super::{BLOCK, Isa};
 
+/// Whether vectors hash and compare words faster than plain code, which takes AVX-512. AVX2 builds
+/// each 64-bit product from three.
+#[inline(always)]
+pub(crate) fn in_vectors() -> bool {
+    cfg_select! {
+        all(target_arch = "x86_64", target_feature = "sse2") => {
+            super::Backend::best() == super::Backend::Avx512
+        }
+        _ => false,
+    }
+}
+
 impl Isa {
     /// A mask with bit `i` set where `digests[i] <= ceiling`.
     #[inline(always)]
     pub(crate) fn at_most(self, digests: &[u64; BLOCK], ceiling: u64) -> u64 {
-        on_backend!(self, at_most(digests, ceiling))
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+        if self.0 == super::Backend::Avx512 {
+            // SAFETY: an `Isa` names AVX-512 only inside `run_avx512`, after detection.
+            return unsafe { avx512::at_most(digests, ceiling) };
+        }
+        scalar::at_most(digests, ceiling)
     }
 }
 
@@ -18,32 +35,7 @@ mod scalar {
     }
 }
 
-if_portable! {
-    // SSE2 has no 64-bit comparison, and two lanes do not repay gathering the mask.
-    use scalar as portable;
-}
-
 if_x86! {
-    mod avx2 {
-        use core::arch::x86_64::*;
-
-        use bytemuck::must_cast;
-
-        #[inline]
-        #[target_feature(enable = "avx2")]
-        pub(super) fn at_most(digests: &[u64; super::BLOCK], ceiling: u64) -> u64 {
-            // The comparison is signed, so both sides have their top bit flipped.
-            let flip = _mm256_set1_epi64x(i64::MIN);
-            let ceiling = _mm256_set1_epi64x(ceiling as i64 ^ i64::MIN);
-            let mut above = 0;
-            for (group, &lanes) in digests.as_chunks::<4>().0.iter().enumerate() {
-                let greater = _mm256_cmpgt_epi64(_mm256_xor_si256(must_cast(lanes), flip), ceiling);
-                above |= (_mm256_movemask_pd(_mm256_castsi256_pd(greater)) as u64) << (4 * group);
-            }
-            !above
-        }
-    }
-
     mod avx512 {
         use core::arch::x86_64::*;
 

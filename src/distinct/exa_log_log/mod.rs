@@ -1,6 +1,5 @@
 //! ExaLogLog: how many distinct keys, in the fewest bytes?
 
-pub(crate) mod batch;
 pub(crate) mod codec;
 pub(crate) mod construct;
 pub(crate) mod estimate;

@@ -7,6 +7,7 @@ use crate::base::error::{Error, Result, ensure, ensure_same};
 use crate::base::forms::from_iterator;
 use crate::base::pane::pane;
 use crate::base::simd;
+use crate::distinct::batch::Batch;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::key::Key;
 use crate::storage::{Storage, StorageMut};
@@ -52,6 +53,13 @@ impl<S: StorageMut<Cell = u32>, H: NativeScheme> ExaLogLogIn<S, H> {
     #[inline]
     pub fn insert(&mut self, key: impl Key<H>) {
         record(self.registers.cells_mut(), key.digest(&self.scheme).bits());
+    }
+
+    /// Inserts each of `keys`, which is quicker than inserting them one by one and gives the same
+    /// state. `extend` and `collect` do the same for an iterator.
+    #[inline]
+    pub fn insert_all<K: Key<H>>(&mut self, keys: &[K]) {
+        self.insert_slice(keys);
     }
 
     /// Counts every key that `other` has counted.
@@ -118,9 +126,24 @@ pub(crate) fn union_into(target: &mut [u32], source: &[u32]) {
     }
 }
 
+impl<S: StorageMut<Cell = u32>, H: NativeScheme> Batch for ExaLogLogIn<S, H> {
+    type Counter = Self;
+
+    #[inline(always)]
+    fn counter(&self) -> &Self {
+        self
+    }
+
+    #[inline(always)]
+    fn insert_digest(&mut self, digest: u64) {
+        record(self.registers.cells_mut(), digest);
+    }
+}
+
 impl<S: StorageMut<Cell = u32>, H: NativeScheme, K: Key<H>> Extend<K> for ExaLogLogIn<S, H> {
+    #[inline]
     fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
-        keys.into_iter().for_each(|key| self.insert(key));
+        self.insert_iter(keys.into_iter());
     }
 }
 

@@ -1,6 +1,5 @@
 //! HyperLogLog: how many distinct keys?
 
-mod batch;
 mod codec;
 pub(crate) mod construct;
 pub(crate) mod estimate;

@@ -7,8 +7,9 @@ use crate::base::error::{Error, Result, ensure, ensure_same};
 use crate::base::forms::from_iterator;
 use crate::base::pane::pane;
 use crate::base::simd;
+use crate::distinct::batch::Batch;
 use crate::hash::{ConstScheme, Standard};
-use crate::keys::{feed::feed, key::Key};
+use crate::keys::key::Key;
 use crate::storage::{Storage, StorageMut};
 
 /// The struct behind every form of [`HyperLogLog`](super::HyperLogLog). That page has an example,
@@ -51,6 +52,13 @@ impl<S: StorageMut<Cell = u8>, H: RegisterScheme> HyperLogLogIn<S, H> {
     #[inline]
     pub fn insert(&mut self, key: impl Key<H>) {
         raise::<H>(self.registers.cells_mut(), key.digest(&self.scheme).bits());
+    }
+
+    /// Inserts each of `keys`, which is quicker than inserting them one by one and gives the same
+    /// state. `extend` and `collect` do the same for an iterator.
+    #[inline]
+    pub fn insert_all<K: Key<H>>(&mut self, keys: &[K]) {
+        self.insert_slice(keys);
     }
 
     /// Counts every key that `other` has counted.
@@ -106,7 +114,7 @@ impl<S: StorageMut<Cell = u8>, H: RegisterScheme> HyperLogLogIn<S, H> {
 
 /// Records one digest.
 #[inline(always)]
-pub(super) fn raise<H: RegisterScheme>(registers: &mut [u8], digest: u64) {
+fn raise<H: RegisterScheme>(registers: &mut [u8], digest: u64) {
     if usize::BITS == 32 && H::RANKS_BY_LEADING_ZEROS {
         raise_by_upper_half::<H>(registers, digest);
     } else {
@@ -148,9 +156,24 @@ fn raise_by_word<H: RegisterScheme>(registers: &mut [u8], digest: u64) {
     }
 }
 
+impl<S: StorageMut<Cell = u8>, H: RegisterScheme> Batch for HyperLogLogIn<S, H> {
+    type Counter = Self;
+
+    #[inline(always)]
+    fn counter(&self) -> &Self {
+        self
+    }
+
+    #[inline(always)]
+    fn insert_digest(&mut self, digest: u64) {
+        raise::<H>(self.registers.cells_mut(), digest);
+    }
+}
+
 impl<S: StorageMut<Cell = u8>, H: RegisterScheme, K: Key<H>> Extend<K> for HyperLogLogIn<S, H> {
+    #[inline]
     fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
-        feed::<1024, _, _, _>(self, keys, self.scheme, Self::insert, Self::insert_all);
+        self.insert_iter(keys.into_iter());
     }
 }
 

@@ -1,9 +1,9 @@
 //! What a running estimate needs from each distinct counter.
 
 use super::total::CERTAIN;
+use crate::exa_log_log::ExaLogLogIn;
 use crate::exa_log_log::register::{self, FULL_WEIGHT};
 use crate::exa_log_log::size::EXA_ERROR_FACTOR;
-use crate::exa_log_log::{ExaLogLogIn, batch};
 use crate::hash::{NativeScheme, Scheme};
 use crate::hll::size::HLL_ERROR_FACTOR;
 use crate::hll::{HyperLogLogIn, RegisterScheme, placement};
@@ -31,8 +31,10 @@ pub trait Registers {
     fn record(&mut self, digest: u64) -> Option<u64>;
     /// The chance that a new key changes a register.
     fn chance_of_change(&self) -> u64;
-    /// No digest above this changes a register.
-    fn ceiling(&self) -> u64;
+    /// The size of the registers.
+    fn bytes(&self) -> usize;
+    /// No digest above this changes a register in the first of so many equal `parts`.
+    fn ceiling(&self, parts: usize) -> u64;
     /// The sketch's own estimate.
     fn scan(&self) -> u64;
     fn reset(&mut self);
@@ -91,8 +93,14 @@ impl<S: StorageMut<Cell = u8>, H: RegisterScheme> Registers for HyperLogLogIn<S,
     }
 
     #[inline(always)]
-    fn ceiling(&self) -> u64 {
-        H::ceiling(self.registers().iter().copied().fold(u8::MAX, u8::min))
+    fn bytes(&self) -> usize {
+        size_of_val(self.registers())
+    }
+
+    #[inline(always)]
+    fn ceiling(&self, parts: usize) -> u64 {
+        let part = self.registers().iter().take(self.register_count() / parts);
+        H::ceiling(part.fold(u8::MAX, |least, &held| least.min(held)))
     }
 
     fn scan(&self) -> u64 {
@@ -147,8 +155,14 @@ impl<S: StorageMut<Cell = u32>, H: NativeScheme> Registers for ExaLogLogIn<S, H>
     }
 
     #[inline(always)]
-    fn ceiling(&self) -> u64 {
-        batch::shared_ceiling(self.registers())
+    fn bytes(&self) -> usize {
+        size_of_val(self.registers())
+    }
+
+    #[inline(always)]
+    fn ceiling(&self, parts: usize) -> u64 {
+        let part = self.registers().iter().take(self.register_count() / parts);
+        register::ceiling(part.fold(u32::MAX, |least, &held| least.min(held)))
     }
 
     fn scan(&self) -> u64 {

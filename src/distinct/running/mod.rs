@@ -1,7 +1,7 @@
 //! A running estimate: the distinct keys of one stream, read in constant time.
 
 mod construct;
-mod counter;
+pub(crate) mod counter;
 mod sketch;
 mod total;
 

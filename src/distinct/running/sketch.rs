@@ -4,7 +4,7 @@ use super::DistinctCounter;
 use super::total::{CERTAIN, Total};
 use crate::base::bounds::{Bounds, Confidence};
 use crate::base::forms::from_iterator;
-use crate::exa_log_log::batch::sift;
+use crate::distinct::batch::Batch;
 use crate::keys::key::Key;
 
 /// A distinct counter whose estimate is kept up to date by each insert, so that reading it is one
@@ -49,22 +49,14 @@ impl<T: DistinctCounter> Running<T> {
     /// Counts `key`, unless it has been counted.
     #[inline]
     pub fn insert(&mut self, key: impl Key<T::Scheme>) {
-        self.record(key.digest(&self.sketch.hashing()).bits());
+        self.insert_digest(key.digest(&self.sketch.hashing()).bits());
     }
 
-    /// Inserts each of `keys`, in vectors where the CPU has them. The state is the same as after
-    /// inserting them one by one.
+    /// Inserts each of `keys`, which is quicker than inserting them one by one and gives the same
+    /// state. `extend` and `collect` do the same for an iterator.
+    #[inline]
     pub fn insert_all<K: Key<T::Scheme>>(&mut self, keys: &[K]) {
-        let (registers, scheme) = (self.sketch.register_count(), self.sketch.hashing());
-        let ceiling = |running: &Self| running.sketch.ceiling();
-        sift(self, registers, keys, scheme, ceiling, Self::record);
-    }
-
-    #[inline(always)]
-    fn record(&mut self, digest: u64) {
-        if let Some(closing) = self.sketch.record(digest) {
-            self.total.step(closing);
-        }
+        self.insert_slice(keys);
     }
 
     /// The number of distinct keys, or `u64::MAX` once every register is saturated.
@@ -128,11 +120,26 @@ impl<T: DistinctCounter> From<T> for Running<T> {
     }
 }
 
-impl<T: DistinctCounter, K: Key<T::Scheme>> Extend<K> for Running<T> {
-    fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
-        for key in keys {
-            self.insert(key);
+impl<T: DistinctCounter> Batch for Running<T> {
+    type Counter = T;
+
+    #[inline(always)]
+    fn counter(&self) -> &T {
+        &self.sketch
+    }
+
+    #[inline(always)]
+    fn insert_digest(&mut self, digest: u64) {
+        if let Some(closing) = self.sketch.record(digest) {
+            self.total.step(closing);
         }
+    }
+}
+
+impl<T: DistinctCounter, K: Key<T::Scheme>> Extend<K> for Running<T> {
+    #[inline]
+    fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
+        self.insert_iter(keys.into_iter());
     }
 }
 

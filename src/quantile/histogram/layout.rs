@@ -1,5 +1,7 @@
 //! Which bucket a value belongs to.
 
+use core::hint::select_unpredictable;
+
 use super::size::{histogram_bucket, histogram_buckets};
 use crate::base::bounds::Bounds;
 use crate::base::error::{Error, Result, ensure, ensure_same};
@@ -72,7 +74,18 @@ impl Layout {
 
     #[inline(always)]
     pub(crate) fn bucket(self, value: u64) -> usize {
-        histogram_bucket(value, self.precision).min(self.overflow())
+        // Without `lzcnt`, finding the leading one takes AMD's CPUs longer than all the rest.
+        const FLOAT_IS_QUICKER: bool = cfg!(all(
+            target_arch = "x86_64",
+            target_feature = "sse2",
+            not(target_feature = "lzcnt")
+        ));
+        let bucket = if FLOAT_IS_QUICKER {
+            bucket_by_float(value, self.precision)
+        } else {
+            histogram_bucket(value, self.precision)
+        };
+        bucket.min(self.overflow())
     }
 
     /// The largest value in range.
@@ -101,5 +114,39 @@ impl Layout {
     fn start(self, bucket: usize) -> u64 {
         let shift = (bucket >> self.precision).saturating_sub(1);
         ((bucket - (shift << self.precision)) as u64) << shift
+    }
+}
+
+/// [`histogram_bucket`], read from a float: its exponent and first bits are the bucket.
+#[inline(always)]
+fn bucket_by_float(value: u64, precision: u32) -> usize {
+    const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
+    // A larger value might be rounded up into the next bucket.
+    if value >> f64::MANTISSA_DIGITS != 0 {
+        core::hint::cold_path();
+        return histogram_bucket(value, precision);
+    }
+    let leading = (value.cast_signed() as f64).to_bits() >> (FRACTION_BITS - precision);
+    let bucket = leading.wrapping_sub(u64::from(1022 + precision) << precision);
+    select_unpredictable(value < 1 << precision, value, bucket) as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_float_gives_the_same_bucket_on_both_sides_of_each_border() {
+        for precision in 1..=16 {
+            for shift in 0..64 {
+                for top in [1u64, 3, (1 << precision) + 1, (2 << precision) - 1] {
+                    for step in [-1, 0, 1] {
+                        let value = (top << shift).wrapping_add_signed(step);
+                        let expected = histogram_bucket(value, precision);
+                        assert_eq!(bucket_by_float(value, precision), expected, "{value}");
+                    }
+                }
+            }
+        }
     }
 }

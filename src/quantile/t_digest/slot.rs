@@ -7,7 +7,7 @@ use core::hint::select_unpredictable;
 
 use super::Centroid;
 use super::centroid::{between, share};
-use crate::base::math::descending_bits;
+use crate::base::{math::descending_bits, simd};
 
 /// The unit of a t-digest's memory: room for one centroid, in 32 bytes. Name it only to lend
 /// storage to a [`BorrowedTDigest`](super::BorrowedTDigest).
@@ -61,14 +61,34 @@ impl Slot {
 /// The index of the slot whose range holds `value`, or 0 if none is in use.
 #[inline(always)]
 pub(super) fn locate(slots: &[Slot], value: f64) -> usize {
+    /// A digest whose size is not in its type still unrolls the search of this many slots.
+    const UNROLLED: usize = 128;
+
+    // Searching the vacant slots too keeps the number of steps constant.
     let bits = descending_bits(value);
-    // Searching the vacant slots too lets an inline digest unroll this. Narrowing a slice then takes
-    // three instructions a step, where `partition_point` takes five.
-    let mut rest = slots;
-    while rest.len() > 1 {
-        let half = rest.len() / 2;
-        let (lower, upper) = (&rest[..rest.len() - half], &rest[half..]);
-        rest = select_unpredictable(rest[half].start >= bits, upper, lower);
+    let found = if simd::AVAILABLE
+        && let Some(window) = narrow(slots, bits, UNROLLED).first_chunk::<UNROLLED>()
+    {
+        narrow(window, bits, 1)
+    } else {
+        narrow(slots, bits, 1)
+    };
+    (found.as_ptr().addr() - slots.as_ptr().addr()) / size_of::<Slot>()
+}
+
+/// Halves `slots` until `len` are left, among them the one whose range holds `bits`.
+#[inline(always)]
+fn narrow(mut slots: &[Slot], bits: u64, len: usize) -> &[Slot] {
+    // Narrowing a slice takes three instructions a step, where `partition_point` takes five.
+    while slots.len() > len {
+        let half = slots.len() / 2;
+        let dropped = if len == 1 {
+            half
+        } else {
+            half.min(slots.len() - len)
+        };
+        let (lower, upper) = (&slots[..slots.len() - dropped], &slots[dropped..]);
+        slots = select_unpredictable(slots[dropped].start >= bits, upper, lower);
     }
-    (rest.as_ptr().addr() - slots.as_ptr().addr()) / size_of::<Slot>()
+    slots
 }

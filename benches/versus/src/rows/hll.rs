@@ -180,19 +180,35 @@ fn warm(options: &Options) {
             .run();
     }
 
-    options
-        .row("hll.batch", fresh.len())
-        .enter(OURS, || warm.ours.clone(), |s| s.insert_all(&fresh), ours_is_right)
-        .enter("heap form", || warm.heap(), |s| s.insert_all(&fresh), |s, ()| about(s.estimate(), WARM))
-        .for_scale()
-        .enter(
-            "simple_hll",
-            || warm.simple.clone(),
-            |s| fresh.iter().for_each(|k| s.add_hash(fold(k))),
-            simple_is_right,
-        )
-        .enter("hyperloglockless", || warm.lockless.clone(), |s| s.insert_all(&fresh), lockless_is_right)
-        .run();
+    let batch: fn(&mut Ours, &[u64]) = |s, keys| s.insert_all(keys);
+    let heap_batch: fn(&mut HeapHyperLogLog, &[u64]) = |s, keys| s.insert_all(keys);
+    for (name, insert, into_heap) in
+        [("hll.batch", batch, heap_batch), ("hll.extend", |s, keys| s.extend(keys), |s, keys| s.extend(keys))]
+    {
+        options
+            .row(name, fresh.len())
+            .enter(OURS, || warm.ours.clone(), |s| insert(s, &fresh), ours_is_right)
+            .enter("heap form", || warm.heap(), |s| into_heap(s, &fresh), |s, ()| about(s.estimate(), WARM))
+            .for_scale()
+            .enter("single calls", || warm.ours.clone(), |s| fresh.iter().for_each(|k| s.insert(k)), ours_is_right)
+            .for_scale()
+            .enter(
+                "simple_hll",
+                || warm.simple.clone(),
+                |s| fresh.iter().for_each(|k| s.add_hash(fold(k))),
+                simple_is_right,
+            )
+            .enter("hyperloglockless", || warm.lockless.clone(), |s| s.insert_all(&fresh), lockless_is_right)
+            // The search's early exit keeps the multiplies out of two-lane vectors, which are slower.
+            .enter(
+                "hashing alone",
+                || (),
+                |()| fresh.iter().any(|k| <Digest>::of(k).to_bits() == 1),
+                |(), found| !found,
+            )
+            .for_scale()
+            .run();
+    }
 }
 
 /// Merges again and again, as one merge is too short to time.

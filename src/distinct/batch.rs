@@ -1,0 +1,201 @@
+//! Inserting many keys at once, for every distinct counter.
+//!
+//! A digest that cannot change the smallest register cannot change its own. In a warm sketch that
+//! drops nearly every key before it touches memory. The smallest register rises once for each
+//! doubling of the count and never falls, so a stale ceiling is safe and loses little.
+
+use crate::base::simd::{self, BLOCK, sift};
+use crate::hash::digest_block;
+use crate::keys::{feed::feed, key::Key};
+use crate::running::counter::Registers;
+
+/// A scan of this many bytes of registers costs about as much as inserting one key.
+const BYTES_A_KEY: usize = 32;
+
+/// Above this ceiling, mispredicted branches cost more than the dropped keys save.
+const HIGHEST_FOR_BRANCHES: u64 = u64::MAX >> 4;
+
+type SchemeOf<T> = <<T as Batch>::Counter as Registers>::Scheme;
+
+/// A distinct counter, alone or under a running estimate.
+pub(crate) trait Batch: Sized {
+    type Counter: Registers;
+
+    fn counter(&self) -> &Self::Counter;
+    fn insert_digest(&mut self, digest: u64);
+
+    #[inline(always)]
+    fn insert_slice<K: Key<SchemeOf<Self>>>(&mut self, keys: &[K]) {
+        if !K::IS_BYTES && keys.len() >= BLOCK && sift::in_vectors() {
+            sift_blocks(self, keys);
+        } else {
+            sift_singly(self, keys.iter());
+        }
+    }
+
+    #[inline(always)]
+    fn insert_iter<K: Key<SchemeOf<Self>>>(&mut self, keys: impl Iterator<Item = K>) {
+        if !K::IS_BYTES && sift::in_vectors() {
+            feed::<1024, _, _, _>(self, keys, self.counter().hashing(), insert, sift_blocks);
+        } else {
+            sift_singly(self, keys);
+        }
+    }
+}
+
+#[inline(always)]
+fn insert<T: Batch>(sketch: &mut T, key: impl Key<SchemeOf<T>>) {
+    sketch.insert_digest(key.digest(&sketch.counter().hashing()).bits());
+}
+
+fn sift_blocks<T: Batch, K: Key<SchemeOf<T>>>(sketch: &mut T, keys: &[K]) {
+    let (scheme, bytes) = (sketch.counter().hashing(), sketch.counter().bytes());
+    let (blocks, rest) = simd::split_blocks(keys);
+    simd::dispatch_for(
+        blocks,
+        #[inline(always)]
+        |isa| {
+            for run in blocks.chunks(bytes / 16 + 16) {
+                let repays_scan = run.len() * BLOCK >= bytes / BYTES_A_KEY;
+                let ceiling = if repays_scan {
+                    sketch.counter().ceiling(1)
+                } else {
+                    u64::MAX
+                };
+                for keys in run {
+                    let digests = digest_block(keys, &scheme);
+                    if ceiling == u64::MAX {
+                        for digest in digests {
+                            sketch.insert_digest(digest);
+                        }
+                        continue;
+                    }
+                    let mut left = isa.at_most(&digests, ceiling);
+                    while left != 0 {
+                        sketch.insert_digest(digests[left.trailing_zeros() as usize % BLOCK]);
+                        left &= left - 1;
+                    }
+                }
+            }
+        },
+    );
+    rest.iter().for_each(|key| insert(sketch, key));
+}
+
+#[inline(always)]
+fn sift_singly<T: Batch, K: Key<SchemeOf<T>>>(sketch: &mut T, keys: impl Iterator<Item = K>) {
+    // A dropped key saves less than half of an insert.
+    let fewest = 256 + 2 * sketch.counter().bytes() / BYTES_A_KEY;
+    if const { simd::AVAILABLE } && keys.size_hint().1.is_none_or(|most| most >= fewest) {
+        // An iterator that may yet be short does not start with a scan.
+        let is_long = keys.size_hint().0 >= fewest;
+        sift_stretches(sketch, keys, is_long);
+    } else {
+        keys.for_each(|key| insert(sketch, key));
+    }
+}
+
+#[inline(never)]
+fn sift_stretches<T: Batch, K: Key<SchemeOf<T>>>(
+    sketch: &mut T,
+    mut keys: impl Iterator<Item = K>,
+    mut scans: bool,
+) -> Option<()> {
+    let (scheme, stretch) = (sketch.counter().hashing(), sketch.counter().bytes() + 1024);
+    loop {
+        let ceiling = scans.then(|| low_ceiling(sketch.counter())).flatten();
+        scans = true;
+        let unrolled = if K::IS_BYTES { 1 } else { 4 };
+        let Some(ceiling) = ceiling else {
+            for _ in 0..stretch {
+                for _ in 0..unrolled {
+                    insert(sketch, keys.next()?);
+                }
+            }
+            continue;
+        };
+        let mut inserted = 0;
+        while inserted < stretch / 4 {
+            for _ in 0..2 * unrolled {
+                let digest = keys.next()?.digest(&scheme).bits();
+                // The last step of an integer's hash leaves these bits alone, so most keys skip it.
+                if digest >> 33 <= ceiling >> 33 {
+                    core::hint::cold_path();
+                    sketch.insert_digest(digest);
+                    inserted += 1;
+                }
+            }
+        }
+    }
+}
+
+/// The ceiling, if a branch on it pays. A sample shows that it does not in a cold sketch.
+fn low_ceiling(counter: &impl Registers) -> Option<u64> {
+    simd::dispatch(
+        #[inline(always)]
+        |_| {
+            if counter.ceiling(16) > HIGHEST_FOR_BRANCHES {
+                return None;
+            }
+            Some(counter.ceiling(1)).filter(|&ceiling| ceiling <= HIGHEST_FOR_BRANCHES)
+        },
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{format, string::String, vec::Vec};
+
+    use super::*;
+    use crate::base::simd::testing::assert_backends_agree;
+    use crate::hash::Standard;
+    use crate::{ExaLogLog, HyperLogLog, RunningExaLogLog, RunningHyperLogLog};
+
+    fn batches_equal_single_inserts<T, K: Key>(keys: &[K])
+    where
+        T: Batch<Counter: Registers<Scheme = Standard>> + Default + PartialEq,
+    {
+        for keys in [0, 63, 65, 1000, keys.len()].map(|len| &keys[..len]) {
+            let [mut single, mut blocks] = [T::default(), T::default()];
+            keys.iter().for_each(|key| insert(&mut single, key));
+            // This runs the blocks' logic on a CPU that would not choose it.
+            sift_blocks(&mut blocks, keys);
+            assert!(blocks == single);
+            assert_backends_agree(|| {
+                let [mut slice, mut of_unknown_length] = [T::default(), T::default()];
+                let (first, second) = keys.split_at(keys.len() / 3);
+                slice.insert_slice(first);
+                slice.insert_slice(second);
+                of_unknown_length.insert_iter(keys.iter().filter(|_| true));
+                assert!(slice == single && of_unknown_length == single);
+            });
+        }
+    }
+
+    #[test]
+    fn every_backend_gives_the_state_of_single_inserts() {
+        let keys: Vec<u64> = (0..150_007).collect();
+        batches_equal_single_inserts::<HyperLogLog<256>, _>(&keys[..50_003]);
+        batches_equal_single_inserts::<RunningHyperLogLog<64>, _>(&keys[..20_003]);
+        batches_equal_single_inserts::<ExaLogLog<32>, _>(&keys);
+        batches_equal_single_inserts::<RunningExaLogLog<32>, _>(&keys);
+        let texts: Vec<String> = (0..9001).map(|key| format!("{key}")).collect();
+        batches_equal_single_inserts::<HyperLogLog<64>, _>(&texts);
+    }
+
+    #[test]
+    fn every_backend_folds_and_estimates_alike() {
+        let hll: HyperLogLog<256> = (0..20_000).collect();
+        let exa: ExaLogLog<64> = (0..20_000).collect();
+        let (folded_hll, folded_exa, _) = assert_backends_agree(|| {
+            let (mut folded_hll, mut folded_exa) =
+                (HyperLogLog::<64>::new(), ExaLogLog::<32>::new());
+            folded_hll.merge_folded(&hll).unwrap();
+            folded_exa.merge_folded(&exa).unwrap();
+            let estimates = (hll.estimate(), folded_hll.estimate());
+            (folded_hll, folded_exa, estimates)
+        });
+        assert_eq!(folded_hll, (0..20_000).collect());
+        assert_eq!(folded_exa, (0..20_000).collect());
+    }
+}
