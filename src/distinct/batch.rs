@@ -15,6 +15,9 @@ const BYTES_A_KEY: usize = 32;
 /// Above this ceiling, mispredicted branches cost more than the dropped keys save.
 const HIGHEST_FOR_BRANCHES: u64 = u64::MAX >> 4;
 
+/// The words that a loop sifts in one turn.
+const UNROLLED: usize = 8;
+
 type SchemeOf<T> = <<T as Batch>::Counter as Registers>::Scheme;
 
 /// A distinct counter, alone or under a running estimate.
@@ -26,20 +29,46 @@ pub(crate) trait Batch: Sized {
 
     #[inline(always)]
     fn insert_slice<K: Key<SchemeOf<Self>>>(&mut self, keys: &[K]) {
-        if !K::IS_BYTES && keys.len() >= BLOCK && sift::in_vectors() {
-            sift_blocks(self, keys);
+        if simd::AVAILABLE && keys.len() >= BLOCK {
+            sift_slice(self, keys);
         } else {
-            sift_singly(self, keys.iter());
+            keys.iter().for_each(|key| insert(self, key));
         }
     }
 
     #[inline(always)]
     fn insert_iter<K: Key<SchemeOf<Self>>>(&mut self, keys: impl Iterator<Item = K>) {
-        if !K::IS_BYTES && sift::in_vectors() {
-            feed::<1024, _, _, _>(self, keys, self.counter().hashing(), insert, sift_blocks);
+        if simd::AVAILABLE && keys.size_hint().1.is_none_or(|most| most >= BLOCK) {
+            sift_iter(self, keys);
         } else {
-            sift_singly(self, keys);
+            keys.for_each(|key| insert(self, key));
         }
+    }
+}
+
+#[inline(never)]
+fn sift_slice<T: Batch, K: Key<SchemeOf<T>>>(sketch: &mut T, keys: &[K]) {
+    if K::IS_BYTES {
+        sift_iter(sketch, keys.iter());
+    } else if sift::in_vectors() {
+        sift_blocks(sketch, keys);
+    } else {
+        let (groups, rest) = keys.as_chunks::<UNROLLED>();
+        sift_groups::<1, _, _>(sketch, groups.iter(), keys.len());
+        rest.iter().for_each(|key| insert(sketch, key));
+    }
+}
+
+#[inline(never)]
+fn sift_iter<T: Batch, K: Key<SchemeOf<T>>>(sketch: &mut T, keys: impl Iterator<Item = K>) {
+    let at_least = keys.size_hint().0;
+    if K::IS_BYTES {
+        sift_groups::<2, _, _>(sketch, keys.map(Some), at_least);
+    } else if sift::in_vectors() {
+        let scheme = sketch.counter().hashing();
+        feed::<1024, _, _, _>(sketch, keys, scheme, insert, sift_blocks);
+    } else {
+        sift_groups::<UNROLLED, _, _>(sketch, keys.map(Some), at_least);
     }
 }
 
@@ -82,54 +111,53 @@ fn sift_blocks<T: Batch, K: Key<SchemeOf<T>>>(sketch: &mut T, keys: &[K]) {
     rest.iter().for_each(|key| insert(sketch, key));
 }
 
+/// Sifts by a branch on each key, taking `STEP` groups of keys between checks on its progress.
+/// There are `at_least` so many keys.
 #[inline(always)]
-fn sift_singly<T: Batch, K: Key<SchemeOf<T>>>(sketch: &mut T, keys: impl Iterator<Item = K>) {
-    // A dropped key saves less than half of an insert.
-    let fewest = 256 + 2 * sketch.counter().bytes() / BYTES_A_KEY;
-    if const { simd::AVAILABLE } && keys.size_hint().1.is_none_or(|most| most >= fewest) {
-        // An iterator that may yet be short does not start with a scan.
-        let is_long = keys.size_hint().0 >= fewest;
-        sift_stretches(sketch, keys, is_long);
-    } else {
-        keys.for_each(|key| insert(sketch, key));
-    }
-}
-
-#[inline(never)]
-fn sift_stretches<T: Batch, K: Key<SchemeOf<T>>>(
+fn sift_groups<const STEP: usize, T: Batch, K: Key<SchemeOf<T>>>(
     sketch: &mut T,
-    mut keys: impl Iterator<Item = K>,
-    mut scans: bool,
+    mut groups: impl Iterator<Item: IntoIterator<Item = K>>,
+    at_least: usize,
 ) -> Option<()> {
-    let (scheme, stretch) = (sketch.counter().hashing(), sketch.counter().bytes() + 1024);
+    let scheme = sketch.counter().hashing();
+    let steps = sketch.counter().bytes() / 2 + 256;
+    // A dropped key saves less than half of an insert.
+    let repays_scan = at_least >= 256 + 2 * sketch.counter().bytes() / BYTES_A_KEY;
+    let mut ceiling = repays_scan.then(|| low_ceiling(sketch.counter())).flatten();
     loop {
-        let ceiling = scans.then(|| low_ceiling(sketch.counter())).flatten();
-        scans = true;
-        let unrolled = if K::IS_BYTES { 1 } else { 4 };
-        let Some(ceiling) = ceiling else {
-            for _ in 0..stretch {
-                for _ in 0..unrolled {
-                    insert(sketch, keys.next()?);
+        if let Some(ceiling) = ceiling {
+            // A digest up to the ceiling has zeros here. The last step of an integer's hash leaves
+            // the top 31 bits alone, so a key that is dropped skips it.
+            let zeros = !u64::MAX.wrapping_shr(ceiling.leading_zeros()) & u64::MAX << 33;
+            // Counting only the keys that pass keeps a counter out of the others' way.
+            let mut passed = 0;
+            while passed < steps {
+                for _ in 0..STEP {
+                    for key in groups.next()? {
+                        let digest = key.digest(&scheme).bits();
+                        if digest & zeros == 0 {
+                            core::hint::cold_path();
+                            sketch.insert_digest(digest);
+                            passed += 1;
+                        }
+                    }
                 }
             }
-            continue;
-        };
-        let mut inserted = 0;
-        while inserted < stretch / 4 {
-            for _ in 0..2 * unrolled {
-                let digest = keys.next()?.digest(&scheme).bits();
-                // The last step of an integer's hash leaves these bits alone, so most keys skip it.
-                if digest >> 33 <= ceiling >> 33 {
-                    core::hint::cold_path();
-                    sketch.insert_digest(digest);
-                    inserted += 1;
+        } else {
+            for _ in 0..steps {
+                for _ in 0..STEP {
+                    for key in groups.next()? {
+                        sketch.insert_digest(key.digest(&scheme).bits());
+                    }
                 }
             }
         }
+        ceiling = low_ceiling(sketch.counter());
     }
 }
 
 /// The ceiling, if a branch on it pays. A sample shows that it does not in a cold sketch.
+#[inline(never)]
 fn low_ceiling(counter: &impl Registers) -> Option<u64> {
     simd::dispatch(
         #[inline(always)]

@@ -39,7 +39,20 @@ impl<H: NativeScheme> Placement for H {
 
     #[inline(always)]
     fn ceiling(register: u8) -> u64 {
-        u64::MAX.wrapping_shr(u32::from(register))
+        // x86 compares with memory in one instruction, and takes three to shift by a register.
+        const CEILINGS: [u64; 256] = {
+            let (mut ceilings, mut rank) = ([0; 256], 0);
+            while rank < ceilings.len() {
+                ceilings[rank] = u64::MAX.wrapping_shr(rank as u32);
+                rank += 1;
+            }
+            ceilings
+        };
+        if cfg!(all(target_arch = "x86_64", target_feature = "sse2")) {
+            CEILINGS[usize::from(register)]
+        } else {
+            u64::MAX.wrapping_shr(u32::from(register))
+        }
     }
 }
 

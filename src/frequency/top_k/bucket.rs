@@ -72,11 +72,13 @@ impl<K: StoredKey, C: Counter> Bucket<K, C> {
         let slot = candidates.trailing_zeros() as usize % SLOTS;
         let tagged = candidates != 0;
         // Whether a key is listed is close to a coin toss, so small keys avoid a branch on it.
-        let listed = (K::IS_SMALL || tagged) && tagged & self.keys[slot].holds(key);
-        let index = select_unpredictable(listed, slot, tag.cell());
+        let holds = (K::IS_SMALL || tagged) && self.keys[slot].holds(key);
+        // The counter is chosen by the tag alone, so that it does not wait for the key. Another key
+        // with this tag leaves no room, which sends the add to the search.
+        let index = select_unpredictable(tagged, slot, tag.cell());
         let count = self.counts[index].plus(weight);
-        let limit = select_unpredictable(listed, self.missed[slot].room(), self.floor);
-        if (tagged == listed) & (count < limit) {
+        let room = select_unpredictable(holds, self.missed[slot].room(), C::ZERO);
+        if count < select_unpredictable(tagged, room, self.floor) {
             self.counts[index] = count;
             true
         } else {

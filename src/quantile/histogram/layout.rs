@@ -128,7 +128,7 @@ fn bucket_by_float(value: u64, precision: u32) -> usize {
     }
     let leading = (value.cast_signed() as f64).to_bits() >> (FRACTION_BITS - precision);
     let bucket = leading.wrapping_sub(u64::from(1022 + precision) << precision);
-    select_unpredictable(value < 1 << precision, value, bucket) as usize
+    select_unpredictable(bucket.cast_signed() < 1 << precision, value, bucket) as usize
 }
 
 #[cfg(test)]

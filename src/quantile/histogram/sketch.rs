@@ -71,6 +71,10 @@ impl<C: Counter, S: StorageMut<Cell = C>, P: Dimension> HistogramIn<S, P> {
     /// Counts `value` as often as `weight` says.
     #[inline]
     pub fn add(&mut self, value: u64, weight: C) {
+        // Never true, but a loop checks it once and then needs no check on each bucket.
+        if self.counters().is_empty() {
+            return;
+        }
         let bucket = self.layout().bucket(value);
         if let Some(count) = self.counters.cells_mut().get_mut(bucket) {
             count.increase(weight);
