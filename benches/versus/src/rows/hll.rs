@@ -145,6 +145,12 @@ fn running(options: &Options, million: &[u64]) {
         .run();
 }
 
+/// The part of each key's hash that a batch needs. The early exit keeps the multiplies out of
+/// two-lane vectors, which are slower.
+fn has_zero_digest(keys: &[u64]) -> bool {
+    keys.as_chunks::<8>().0.iter().any(|group| group.iter().any(|key| <Digest>::of(key).to_bits() >> 33 == 0))
+}
+
 fn warm(options: &Options) {
     let warm = Filled::with(&keys(0..WARM));
     let fresh = keys(WARM..WARM + RUN);
@@ -199,13 +205,7 @@ fn warm(options: &Options) {
                 simple_is_right,
             )
             .enter("hyperloglockless", || warm.lockless.clone(), |s| s.insert_all(&fresh), lockless_is_right)
-            // The search's early exit keeps the multiplies out of two-lane vectors, which are slower.
-            .enter(
-                "hashing alone",
-                || (),
-                |()| fresh.iter().any(|k| <Digest>::of(k).to_bits() == 1),
-                |(), found| !found,
-            )
+            .enter("hashing alone", || (), |()| has_zero_digest(&fresh), |(), found| !found)
             .for_scale()
             .run();
     }
