@@ -61,14 +61,14 @@ fn a_batch_equals_single_inserts_and_repeats_change_nothing() {
     let keys: Vec<u64> = (0..200_003).collect();
     let [mut batched, mut single] = [const { RunningHyperLogLog::<128>::new() }; 2];
     batched.insert_all(&keys);
-    single.extend(keys.iter().chain(&keys));
+    keys.iter().chain(&keys).for_each(|key| single.insert(key));
     assert_eq!(batched, single);
 
     let mut words = [0; 32];
     let mut borrowed = Running::from(BorrowedExaLogLog::new(&mut words).unwrap());
     let mut inline = RunningExaLogLog::<32>::default();
     borrowed.insert_all(&keys);
-    inline.extend(keys.iter().chain(&keys));
+    keys.iter().chain(&keys).for_each(|key| inline.insert(key));
     assert_eq!(borrowed.estimate(), inline.estimate());
     assert_eq!(borrowed.relative_error(), inline.relative_error());
 }

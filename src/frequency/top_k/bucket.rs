@@ -82,6 +82,7 @@ impl<K: StoredKey, C: Counter> Bucket<K, C> {
             self.counts[index] = count;
             true
         } else {
+            core::hint::cold_path();
             self.add_searching(key, tag, weight)
         }
     }

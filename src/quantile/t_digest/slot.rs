@@ -66,29 +66,26 @@ pub(super) fn locate(slots: &[Slot], value: f64) -> usize {
 
     // Searching the vacant slots too keeps the number of steps constant.
     let bits = descending_bits(value);
-    let found = if simd::AVAILABLE
-        && let Some(window) = narrow(slots, bits, UNROLLED).first_chunk::<UNROLLED>()
-    {
-        narrow(window, bits, 1)
-    } else {
-        narrow(slots, bits, 1)
+    let near = narrow(slots, bits, if simd::AVAILABLE { 2 * UNROLLED } else { 1 });
+    let lower = near.first_chunk::<UNROLLED>();
+    let found = match lower.zip(near.last_chunk::<UNROLLED>()) {
+        Some((lower, upper)) => {
+            let is_upper = upper[0].start >= bits;
+            narrow(select_unpredictable(is_upper, upper, lower), bits, 1)
+        }
+        None => narrow(near, bits, 1),
     };
     (found.as_ptr().addr() - slots.as_ptr().addr()) / size_of::<Slot>()
 }
 
-/// Halves `slots` until `len` are left, among them the one whose range holds `bits`.
+/// Halves `slots` until at most `len` are left, among them the one whose range holds `bits`.
 #[inline(always)]
 fn narrow(mut slots: &[Slot], bits: u64, len: usize) -> &[Slot] {
     // Narrowing a slice takes three instructions a step, where `partition_point` takes five.
     while slots.len() > len {
         let half = slots.len() / 2;
-        let dropped = if len == 1 {
-            half
-        } else {
-            half.min(slots.len() - len)
-        };
-        let (lower, upper) = (&slots[..slots.len() - dropped], &slots[dropped..]);
-        slots = select_unpredictable(slots[dropped].start >= bits, upper, lower);
+        let (lower, upper) = (&slots[..slots.len() - half], &slots[half..]);
+        slots = select_unpredictable(slots[half].start >= bits, upper, lower);
     }
     slots
 }
