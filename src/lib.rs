@@ -82,6 +82,7 @@ mod base {
     pub mod storage;
 }
 mod keys {
+    pub(crate) mod feed;
     pub(crate) mod fingerprint;
     pub mod hash;
     pub(crate) mod key;
@@ -91,6 +92,7 @@ mod keys {
 pub mod wire;
 
 mod distinct {
+    pub(crate) mod batch;
     pub mod exa_log_log;
     pub mod hll;
     pub mod running;
