@@ -76,22 +76,6 @@ pub(crate) fn masks(digest: u64) -> [u32; WORDS] {
     SALTS.map(|salt| 1 << ((digest as u32).wrapping_mul(salt) >> 27))
 }
 
-/// The block that `digest` lands in. The only check, that there are blocks, moves out of a loop.
-#[inline(always)]
-pub(crate) fn select(blocks: &[Block], digest: u64) -> Option<&Block> {
-    let index = index(digest, blocks.len());
-    // SAFETY: `reduce` gives 0 or a number below the length, and the length is not 0.
-    (!blocks.is_empty()).then(|| unsafe { blocks.get_unchecked(index) })
-}
-
-/// [`select`] for writing.
-#[inline(always)]
-pub(crate) fn select_mut(blocks: &mut [Block], digest: u64) -> Option<&mut Block> {
-    let index = index(digest, blocks.len());
-    // SAFETY: as in `select`.
-    (!blocks.is_empty()).then(|| unsafe { blocks.get_unchecked_mut(index) })
-}
-
 impl Isa {
     /// [`Block::contains`] within a batch.
     #[inline(always)]
@@ -190,6 +174,23 @@ cfg_select! {
         not(any(target_feature = "sse2", target_feature = "neon", target_feature = "simd128"))
     ) => {
         use scalar as single;
+    }
+    all(target_arch = "x86_64", target_feature = "avx2", not(sketchlet_backend = "wide")) => {
+        mod single {
+            use super::{Block, avx2};
+
+            #[inline(always)]
+            pub(super) fn contains(block: &Block, digest: u64) -> bool {
+                // SAFETY: the whole build enables AVX2.
+                unsafe { avx2::contains(block, digest) }
+            }
+
+            #[inline(always)]
+            pub(super) fn insert(block: &mut Block, digest: u64) -> bool {
+                // SAFETY: the whole build enables AVX2.
+                unsafe { avx2::insert(block, digest) }
+            }
+        }
     }
     all(target_arch = "x86_64", not(sketchlet_backend = "wide")) => {
         /// SSE2 lacks both the multiply and the shift, and a function that enables AVX2 cannot be

@@ -4,6 +4,22 @@
 use super::BLOCK;
 use crate::base::math::reduce;
 
+/// The cell that `bits` [`reduce`] to. The only check, that there are cells, moves out of a loop.
+#[inline(always)]
+pub(crate) fn pick<T>(cells: &[T], bits: u32) -> Option<&T> {
+    let index = reduce(bits, cells.len() as u32) as usize;
+    // SAFETY: `reduce` gives 0 or a number below the length, and the length is not 0.
+    (!cells.is_empty()).then(|| unsafe { cells.get_unchecked(index) })
+}
+
+/// [`pick`] for writing.
+#[inline(always)]
+pub(crate) fn pick_mut<T>(cells: &mut [T], bits: u32) -> Option<&mut T> {
+    let index = reduce(bits, cells.len() as u32) as usize;
+    // SAFETY: as in `pick`.
+    (!cells.is_empty()).then(|| unsafe { cells.get_unchecked_mut(index) })
+}
+
 /// Each key's column in each of `ROWS` rows of one width: one row, or four of at most 65,536 cells.
 pub(crate) struct Picks<const ROWS: usize> {
     /// A key's columns share a word, so that vectors need no shuffles to narrow them.

@@ -1,11 +1,9 @@
-//! Inserting and testing many keys at once: hash a run of keys in vectors, start loading their
-//! blocks, and then probe.
+//! Inserting and testing many keys at once: later keys are hashed, and their blocks loaded, while
+//! earlier ones are probed.
 
 use super::{Block, BlockBloomFilterIn, BlockScheme};
 use crate::base::error::{Error, Result, ensure};
-use crate::base::math::upper_half;
-use crate::base::simd::{self, BLOCK, blocks, picks::Picks};
-use crate::hash::digest_block;
+use crate::base::simd::{self, ahead, blocks};
 use crate::keys::key::Key;
 use crate::storage::{Storage, StorageMut};
 
@@ -17,29 +15,32 @@ impl<S: Storage<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
     #[inline]
     pub fn contains_each<K: Key<H>>(&self, keys: &[K], found: &mut [bool]) -> Result<()> {
         ensure(keys.len() == found.len(), Error::LengthMismatch)?;
-        let (runs, rest) = simd::split_blocks(keys);
-        let (found_runs, found_rest) = simd::split_blocks_mut(found);
-        let table = self.blocks.cells();
-        simd::dispatch_for(
-            runs,
+        if !ahead::pays(keys) {
+            for (key, found) in keys.iter().zip(found) {
+                *found = self.contains(key);
+            }
+            return Ok(());
+        }
+        simd::dispatch(
             #[inline(always)]
             move |isa| {
-                for (keys, found) in runs.iter().zip(found_runs) {
-                    let digests = prepare(table, keys, &self.scheme);
-                    let choosing = |digest, _| upper_half(digest);
-                    Picks::<1>::new(&digests, table.len() as u32, choosing).for_each(
-                        table,
-                        #[inline(always)]
-                        |key, [block]| {
-                            found[key % BLOCK] = isa.block_contains(&block, digests[key % BLOCK]);
-                        },
-                    );
-                }
+                let (mut table, scheme) = (self.blocks.cells(), self.scheme);
+                let len = table.len();
+                isa.look_ahead(
+                    &mut table,
+                    (keys, found),
+                    #[inline(always)]
+                    |key| Place::of(key.digest(&scheme).bits(), len),
+                    #[inline(always)]
+                    |table, place| place.fetch(table),
+                    #[inline(always)]
+                    |table, place| match table.get(place.block as usize) {
+                        Some(block) => isa.block_contains(block, place.bits.into()),
+                        None => false,
+                    },
+                );
             },
         );
-        for (key, found) in rest.iter().zip(found_rest) {
-            *found = self.contains(key);
-        }
         Ok(())
     }
 }
@@ -48,7 +49,7 @@ impl<S: StorageMut<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
     /// Inserts each of `keys`. The state is the same as after inserting them one by one.
     #[inline]
     pub fn insert_all<K: Key<H>>(&mut self, keys: &[K]) {
-        self.insert_reporting(keys, |_, _| {});
+        self.insert_reporting(keys, &mut ahead::no_answers(), drop);
     }
 
     /// Inserts each key in order, and writes what [`insert`](Self::insert) would return to its
@@ -59,52 +60,73 @@ impl<S: StorageMut<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
     #[inline]
     pub fn insert_each<K: Key<H>>(&mut self, keys: &[K], new: &mut [bool]) -> Result<()> {
         ensure(keys.len() == new.len(), Error::LengthMismatch)?;
-        self.insert_reporting(keys, move |position, is_new| {
-            if let Some(answer) = new.get_mut(position) {
-                *answer = is_new;
-            }
-        });
+        self.insert_reporting(keys, new, |is_new| is_new);
         Ok(())
     }
 
-    /// Inserts `keys`, and tells `report` each one's position and whether it was new.
+    /// Inserts `keys`, and writes to `answers` what `report` makes of whether each was new.
     #[inline(always)]
-    fn insert_reporting<K: Key<H>>(&mut self, keys: &[K], mut report: impl FnMut(usize, bool)) {
-        let (runs, rest) = simd::split_blocks(keys);
-        simd::dispatch_for(
-            runs,
+    fn insert_reporting<K: Key<H>, A>(
+        &mut self,
+        keys: &[K],
+        answers: &mut [A],
+        report: impl Fn(bool) -> A,
+    ) {
+        if !ahead::pays(keys) {
+            for (key, answer) in keys.iter().zip(answers) {
+                *answer = report(self.insert(key));
+            }
+            return;
+        }
+        simd::dispatch(
             #[inline(always)]
-            |isa| {
-                let table = self.blocks.cells_mut();
-                for (run, keys) in runs.iter().enumerate() {
-                    for (offset, &digest) in prepare(table, keys, &self.scheme).iter().enumerate() {
-                        if let Some(block) = blocks::select_mut(table, digest) {
-                            report(run * BLOCK + offset, isa.block_insert(block, digest));
-                        }
-                    }
-                }
+            move |isa| {
+                let (len, scheme) = (self.blocks(), self.scheme);
+                isa.look_ahead(
+                    self.blocks.cells_mut(),
+                    (keys, answers),
+                    #[inline(always)]
+                    |key| Place::of(key.digest(&scheme).bits(), len),
+                    #[inline(always)]
+                    |table, place| place.fetch(table),
+                    #[inline(always)]
+                    |table, place| match table.get_mut(place.block as usize) {
+                        Some(block) => report(isa.block_insert(block, place.bits.into())),
+                        None => report(false),
+                    },
+                );
             },
         );
-        for (offset, key) in rest.iter().enumerate() {
-            report(runs.len() * BLOCK + offset, self.insert(key));
-        }
     }
 }
 
-/// Hashes `keys`, and starts to load their blocks if the table is too large to be in the cache.
-#[inline(always)]
-fn prepare<H: BlockScheme>(
-    table: &[Block],
-    keys: &[impl Key<H>; BLOCK],
-    scheme: &H,
-) -> [u64; BLOCK] {
-    let digests = digest_block(keys, scheme);
-    if size_of_val(table) > simd::CACHED_BYTES {
-        for &digest in &digests {
-            simd::prefetch(table, blocks::index(digest, table.len()));
+/// A key's block, and the half of its digest that chooses the bits there.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    block: u32,
+    bits: u32,
+}
+
+impl Place {
+    #[inline(always)]
+    fn of(digest: u64, blocks: usize) -> Self {
+        Self {
+            block: blocks::index(digest, blocks) as u32,
+            bits: digest as u32,
         }
     }
-    digests
+
+    /// Starts to load the block. One that is not on the heap may cross into a second cache line.
+    #[inline(always)]
+    fn fetch(self, table: &[Block]) {
+        simd::prefetch(table, self.block as usize);
+        if size_of_val(table) > simd::CACHED_BYTES
+            && !table.as_ptr().addr().is_multiple_of(size_of::<Block>())
+        {
+            let bytes: &[u8] = bytemuck::must_cast_slice(table);
+            simd::prefetch(bytes, (self.block as usize + 1) * size_of::<Block>() - 1);
+        }
+    }
 }
 
 #[cfg(test)]

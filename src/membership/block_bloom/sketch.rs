@@ -5,10 +5,14 @@ use core::fmt;
 use super::{Block, BlockScheme, layout};
 use crate::base::error::{Error, Result, ensure, ensure_same};
 use crate::base::forms::from_iterator;
+use crate::base::math::upper_half;
 use crate::base::pane::pane;
-use crate::base::simd::{self, blocks};
+use crate::base::simd::{
+    self,
+    picks::{pick, pick_mut},
+};
 use crate::hash::{ConstScheme, Standard};
-use crate::keys::key::Key;
+use crate::keys::{feed::feed, key::Key};
 use crate::storage::{Storage, StorageMut};
 use crate::window::{Tick, View};
 
@@ -27,7 +31,7 @@ impl<S: Storage<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
     #[must_use]
     pub fn contains(&self, key: impl Key<H>) -> bool {
         let digest = key.digest(&self.scheme).bits();
-        blocks::select(self.blocks.cells(), digest).is_some_and(|block| block.contains(digest))
+        pick(self.blocks.cells(), upper_half(digest)).is_some_and(|block| block.contains(digest))
     }
 
     /// The number of distinct keys inserted, judged by a scan of the bits. A filter with every bit
@@ -83,7 +87,7 @@ impl<S: StorageMut<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
     #[inline]
     pub fn insert(&mut self, key: impl Key<H>) -> bool {
         let digest = key.digest(&self.scheme).bits();
-        let block = blocks::select_mut(self.blocks.cells_mut(), digest);
+        let block = pick_mut(self.blocks.cells_mut(), upper_half(digest));
         block.is_some_and(|block| block.insert(digest))
     }
 
@@ -115,9 +119,8 @@ impl<S: StorageMut<Cell = Block>, H: BlockScheme, K: Key<H>> Extend<K>
     for BlockBloomFilterIn<S, H>
 {
     fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
-        for key in keys {
-            self.insert(key);
-        }
+        let insert = |filter: &mut Self, key| _ = filter.insert(key);
+        feed::<512, _, _, _>(self, keys, self.scheme, insert, Self::insert_all);
     }
 }
 

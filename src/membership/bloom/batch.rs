@@ -1,11 +1,11 @@
-//! Inserting and testing many keys at once. A block of keys takes each probe together, so the
-//! arithmetic runs in vectors and the cache misses overlap.
+//! Inserting and testing many keys at once. Later keys are hashed while earlier ones are probed.
+//! Where vectors multiply words quickly, a block of keys takes each probe together instead.
 
 use super::BloomFilterIn;
 use super::layout::{Layout, Probe, Word};
 use crate::base::error::{Error, Result, ensure};
 use crate::base::math::upper_half;
-use crate::base::simd::{self, BLOCK, picks::Picks};
+use crate::base::simd::{self, BLOCK, Isa, ahead, picks::Picks};
 use crate::hash::{NativeScheme, digest_block};
 use crate::keys::key::Key;
 use crate::storage::{Dimension, Storage, StorageMut};
@@ -18,31 +18,35 @@ impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N, H
     #[inline]
     pub fn contains_each<K: Key<H>>(&self, keys: &[K], found: &mut [bool]) -> Result<()> {
         ensure(keys.len() == found.len(), Error::LengthMismatch)?;
-        let (blocks, rest) = simd::split_blocks(keys);
-        let (answer_blocks, answers) = simd::split_blocks_mut(found);
-        simd::dispatch_for(
-            blocks,
+        if !ahead::pays(keys) {
+            for (key, found) in keys.iter().zip(found) {
+                *found = self.contains(key);
+            }
+            return Ok(());
+        }
+        simd::dispatch(
             #[inline(always)]
-            |isa| {
-                for (keys, answers) in blocks.iter().zip(answer_blocks) {
-                    if isa.multiplies_words() {
-                        let digests = digest_block(keys, &self.scheme);
-                        contains_block(self.layout(), self.words(), digests, answers);
-                    } else {
-                        self.contains_singly(keys, answers);
-                    }
+            move |isa| {
+                let (layout, mut words, scheme) = (self.layout(), self.words(), self.scheme);
+                let (blocks, rest) = split(isa, keys);
+                let (answer_blocks, answers) =
+                    found.split_at_mut(found.len().min(blocks.len() * BLOCK));
+                for (keys, answers) in blocks.iter().zip(answer_blocks.as_chunks_mut().0) {
+                    contains_block(layout, words, digest_block(keys, &scheme), answers);
                 }
+                isa.look_ahead(
+                    &mut words,
+                    (rest, answers),
+                    #[inline(always)]
+                    |key| key.digest(&scheme).bits(),
+                    #[inline(always)]
+                    |words, digest| fetch(layout, words, digest),
+                    #[inline(always)]
+                    |words, digest| layout.contains(words, digest),
+                );
             },
         );
-        self.contains_singly(rest, answers);
         Ok(())
-    }
-
-    #[inline(always)]
-    fn contains_singly<K: Key<H>>(&self, keys: &[K], found: &mut [bool]) {
-        for (key, found) in keys.iter().zip(found) {
-            *found = self.contains(key);
-        }
     }
 }
 
@@ -50,22 +54,20 @@ impl<S: StorageMut<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N
     /// Inserts each of `keys`. The state is the same as after inserting them one by one.
     #[inline]
     pub fn insert_all<K: Key<H>>(&mut self, keys: &[K]) {
-        let (blocks, rest) = simd::split_blocks(keys);
-        simd::dispatch_for(
-            blocks,
+        if !ahead::pays(keys) {
+            return keys.iter().for_each(|key| _ = self.insert(key));
+        }
+        simd::dispatch(
             #[inline(always)]
-            |isa| {
+            move |isa| {
+                let (blocks, rest) = split(isa, keys);
                 for keys in blocks {
-                    if isa.multiplies_words() {
-                        let digests = digest_block(keys, &self.scheme);
-                        insert_block(self.layout(), self.words_mut(), digests);
-                    } else {
-                        self.extend(keys);
-                    }
+                    let digests = digest_block(keys, &self.scheme);
+                    insert_block(self.layout(), self.words_mut(), digests);
                 }
+                self.insert_in_order(isa, rest, &mut ahead::no_answers(), drop);
             },
         );
-        self.extend(rest);
     }
 
     /// Inserts each key in order, and writes what [`insert`](Self::insert) would return to its
@@ -76,22 +78,59 @@ impl<S: StorageMut<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N
     #[inline]
     pub fn insert_each<K: Key<H>>(&mut self, keys: &[K], new: &mut [bool]) -> Result<()> {
         ensure(keys.len() == new.len(), Error::LengthMismatch)?;
-        let (blocks, rest) = simd::split_blocks(keys);
-        let (answer_blocks, answers) = simd::split_blocks_mut(new);
-        simd::dispatch_for(
-            blocks,
-            #[inline(always)]
-            |_| {
-                for (keys, answers) in blocks.iter().zip(answer_blocks) {
-                    let digests = digest_block(keys, &self.scheme);
-                    insert_in_order(self.layout(), self.words_mut(), &digests, answers);
-                }
-            },
-        );
-        for (key, answer) in rest.iter().zip(answers) {
-            *answer = self.insert(key);
+        if ahead::pays(keys) {
+            simd::dispatch(
+                #[inline(always)]
+                move |isa| self.insert_in_order(isa, keys, new, |is_new| is_new),
+            );
+        } else {
+            for (key, new) in keys.iter().zip(new) {
+                *new = self.insert(key);
+            }
         }
         Ok(())
+    }
+
+    /// Inserts `keys`, and writes to `answers` what `report` makes of whether each was new.
+    #[inline(always)]
+    fn insert_in_order<K: Key<H>, A>(
+        &mut self,
+        isa: Isa,
+        keys: &[K],
+        answers: &mut [A],
+        report: impl Fn(bool) -> A,
+    ) {
+        let (layout, scheme) = (self.layout(), self.scheme);
+        isa.look_ahead(
+            self.words_mut(),
+            (keys, answers),
+            #[inline(always)]
+            |key| key.digest(&scheme).bits(),
+            #[inline(always)]
+            |words, digest| fetch(layout, words, digest),
+            #[inline(always)]
+            |words, digest| report(layout.insert(words, digest)),
+        );
+    }
+}
+
+/// Splits `keys` into the blocks that take each probe together, and the rest.
+#[inline(always)]
+fn split<K>(isa: Isa, keys: &[K]) -> (&[[K; BLOCK]], &[K]) {
+    if isa.has_word_multiply() {
+        keys.as_chunks()
+    } else {
+        (&[], keys)
+    }
+}
+
+/// Starts to load the words of `digest`, if there are too many to be in the cache.
+#[inline(always)]
+fn fetch(layout: Layout, words: &[Word], digest: u64) {
+    if size_of_val(words) > simd::CACHED_BYTES {
+        for probe in layout.probes(digest) {
+            simd::prefetch(words, probe.word as usize);
+        }
     }
 }
 
@@ -138,33 +177,31 @@ fn insert_block(layout: Layout, words: &mut [Word], mut states: [u64; BLOCK]) {
     }
 }
 
-/// An answer depends on the keys before it, so these go key by key, with their words on the way.
-#[inline(always)]
-fn insert_in_order(
-    layout: Layout,
-    words: &mut [Word],
-    digests: &[u64; BLOCK],
-    new: &mut [bool; BLOCK],
-) {
-    if size_of_val(words) > simd::CACHED_BYTES {
-        let mut states = *digests;
-        for _ in 0..layout.hashes {
-            for &index in &next_probes(layout, &mut states).0 {
-                simd::prefetch(words, index as usize);
-            }
-        }
-    }
-    for (new, &digest) in new.iter_mut().zip(digests) {
-        *new = layout.insert(words, digest);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::{vec, vec::Vec};
 
+    use super::{BLOCK, Layout, contains_block, insert_block};
+    use crate::base::math::remix;
     use crate::base::simd::testing::assert_backends_agree;
     use crate::bloom::BorrowedBloomFilter;
+
+    #[test]
+    fn a_block_that_takes_each_probe_together_matches_single_calls() {
+        let digests = |from: u64| core::array::from_fn(|key| remix(from + key as u64));
+        let (layout, mut found) = (Layout::of(120, 5), [false; BLOCK]);
+        let (mut together, mut singly) = ([[0; 4]; 30], [[0; 4]; 30]);
+        insert_block(layout, &mut together, digests(0));
+        for digest in digests(0) {
+            layout.insert(&mut singly, digest);
+        }
+        assert_eq!(together, singly);
+        contains_block(layout, &together, digests(32), &mut found);
+        assert_eq!(
+            found,
+            digests(32).map(|digest| layout.contains(&singly, digest))
+        );
+    }
 
     #[test]
     fn every_backend_matches_single_calls_at_every_shape() {
@@ -180,7 +217,7 @@ mod tests {
                     filter.contains_each(late, &mut found).unwrap();
                     filter.insert_each(late, &mut new).unwrap();
                 } else {
-                    filter.extend(early);
+                    early.iter().for_each(|key| _ = filter.insert(key));
                     found = late.iter().map(|key| filter.contains(key)).collect();
                     new = late.iter().map(|key| filter.insert(key)).collect();
                 }

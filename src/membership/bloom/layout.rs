@@ -3,6 +3,10 @@
 use super::size::{BLOOM_WORD_BYTES, MAX_BLOOM_BYTES, MAX_BLOOM_HASHES};
 use crate::base::error::{Error, Result, ensure, ensure_same};
 use crate::base::math::{reduce, upper_half};
+use crate::base::simd::{
+    self,
+    picks::{pick, pick_mut},
+};
 
 /// Thirty-two bits, little-endian on every CPU, so that the memory is also the encoding.
 pub(crate) type Word = [u8; BLOOM_WORD_BYTES];
@@ -83,32 +87,60 @@ impl Layout {
     /// The probe that `state` stands for. `state` starts as the digest, and moves on to the next.
     #[inline(always)]
     pub(crate) fn next_probe(self, state: &mut u64) -> Probe {
-        let probe = Probe {
+        Probe {
             word: reduce(upper_half(*state), self.words),
-            mask: 1 << (*state >> 27 & 31),
-        };
-        *state = state.wrapping_mul(MULTIPLIER);
-        probe
+            mask: 1 << next_bit(state),
+        }
     }
 
-    /// Whether every bit of `digest` is set. It reads them all: a branch for each costs more.
+    /// Whether every bit of the digest `state` is set. It reads them all: branches cost more.
     #[inline(always)]
-    pub(crate) fn contains(self, words: &[Word], digest: u64) -> bool {
-        let mut missing = 0;
-        for probe in self.probes(digest) {
-            missing |= probe.missing_from(words);
-        }
-        missing == 0
+    pub(crate) fn contains(self, words: &[Word], mut state: u64) -> bool {
+        let mut present = 1;
+        self.for_each_hash(
+            #[inline(always)]
+            || {
+                if let Some(&word) = pick(words, upper_half(state)) {
+                    present &= u32::from_le_bytes(word) >> next_bit(&mut state);
+                }
+            },
+        );
+        present != 0
     }
 
-    /// Sets the bits of `digest`, and returns whether any was clear.
+    /// Sets the bits of the digest `state`, and returns whether any was clear.
     #[inline(always)]
-    pub(crate) fn insert(self, words: &mut [Word], digest: u64) -> bool {
+    pub(crate) fn insert(self, words: &mut [Word], mut state: u64) -> bool {
         let mut missing = 0;
-        for probe in self.probes(digest) {
-            missing |= probe.set_in(words);
-        }
+        self.for_each_hash(
+            #[inline(always)]
+            || {
+                if let Some(word) = pick_mut(words, upper_half(state)) {
+                    missing |= set(word, 1 << next_bit(&mut state));
+                }
+            },
+        );
         missing != 0
+    }
+
+    /// Calls `probe` once for each hash. Straight runs bring a count chosen at run time close to
+    /// the speed of a constant one, but firmware cannot spare the flash.
+    #[inline(always)]
+    fn for_each_hash(self, mut probe: impl FnMut()) {
+        let mut left = self.hashes;
+        if simd::AVAILABLE {
+            for run in [8, 4, 2] {
+                if left >= run {
+                    left -= run;
+                    for _ in 0..run {
+                        probe();
+                    }
+                }
+            }
+        }
+        for _ in 0..left {
+            probe();
+        }
     }
 
     /// The number of distinct keys that most likely set `ones` bits (Swamidass and Baldi, 2007).
@@ -139,12 +171,24 @@ impl Probe {
     /// Sets the bit. Not zero if it was clear.
     #[inline(always)]
     pub(crate) fn set_in(self, words: &mut [Word]) -> u32 {
-        let Some(word) = words.get_mut(self.word as usize) else {
-            return 0;
-        };
-        let old = u32::from_le_bytes(*word);
-        let new = old | self.mask;
-        *word = new.to_le_bytes();
-        new ^ old
+        let word = words.get_mut(self.word as usize);
+        word.map_or(0, |word| set(word, self.mask))
     }
+}
+
+/// The bit that `state` stands for within its word. `state` moves on to the next probe.
+#[inline(always)]
+fn next_bit(state: &mut u64) -> u32 {
+    let bit = (*state >> 27 & 31) as u32;
+    *state = state.wrapping_mul(MULTIPLIER);
+    bit
+}
+
+/// Sets the bits of `mask`, and returns those that were clear.
+#[inline(always)]
+fn set(word: &mut Word, mask: u32) -> u32 {
+    let old = u32::from_le_bytes(*word);
+    let new = old | mask;
+    *word = new.to_le_bytes();
+    new ^ old
 }

@@ -8,7 +8,7 @@ use crate::base::forms::from_iterator;
 use crate::base::pane::pane;
 use crate::base::simd;
 use crate::hash::{ConstScheme, NativeScheme, Standard};
-use crate::keys::key::Key;
+use crate::keys::{feed::feed, key::Key};
 use crate::storage::{Dimension, Storage, StorageMut};
 use crate::window::{Tick, View};
 
@@ -130,9 +130,8 @@ impl<S: StorageMut<Cell = u8>, N: Dimension, H: NativeScheme, K: Key<H>> Extend<
     for BloomFilterIn<S, N, H>
 {
     fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
-        for key in keys {
-            self.insert(key);
-        }
+        let insert = |filter: &mut Self, key| _ = filter.insert(key);
+        feed::<512, _, _, _>(self, keys, self.scheme, insert, Self::insert_all);
     }
 }
 

@@ -1,11 +1,11 @@
 //! Inserting and testing many keys at once: place a block of keys in vectors, start loading their
 //! buckets, and then probe.
 
-use super::journal::{Journal, should_fit};
+use super::journal::{Journal, STACK_NOTES, should_fit};
 use super::layout::Place;
 use super::{CuckooFilterIn, table};
 use crate::base::error::{Error, Result, ensure};
-use crate::base::math::{reduce, upper_half};
+use crate::base::math::{reduce, remix, upper_half};
 use crate::base::simd::{self, BLOCK};
 use crate::hash::{NativeScheme, digest_block};
 use crate::keys::fingerprint::{Fingerprint, SLOTS};
@@ -44,10 +44,11 @@ impl<F: Fingerprint, S: Storage<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFilte
             blocks,
             #[inline(always)]
             |_| {
+                let buckets = self.slots();
                 for (keys, answers) in blocks.iter().zip(answer_blocks) {
                     let places = self.prepare(keys);
                     for (key, answer) in answers.iter_mut().enumerate() {
-                        *answer = table::contains(self.slots(), places.get(key));
+                        *answer = table::contains(buckets, places.get(key));
                     }
                 }
             },
@@ -92,13 +93,17 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
     #[inline]
     pub fn insert_all<K: Key<H>>(&mut self, keys: &[K]) -> Result<()> {
         let total = self.len().saturating_add(keys.len());
-        let journal = &mut Journal::new(self.len, should_fit(total, self.capacity()));
+        let expects_success = keys.len() > STACK_NOTES && should_fit(total, self.capacity());
+        let journal = &mut Journal::new(self.len, expects_success);
         let outcome = self.try_each(
             keys,
             #[inline(always)]
             |filter, _, place| filter.insert_noting(place, journal),
         );
-        outcome.inspect_err(|_| self.roll_back_keys(journal, keys.iter()))
+        outcome.map_err(|_| {
+            self.roll_back(journal, keys.iter().map(self.locator()));
+            Error::Full
+        })
     }
 
     /// Takes each key in order, and writes what [`insert_if_absent`](Self::insert_if_absent) would
@@ -112,31 +117,59 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
         ensure(keys.len() == new.len(), Error::LengthMismatch)?;
         let journal = &mut Journal::new(self.len, false);
         let outcome = self.insert_absent(keys, new, journal);
-        if journal.overflowed {
-            let total = self.len().saturating_add(self.count_absent(keys, new));
-            journal.expects_success = should_fit(total, self.capacity());
-            if journal.expects_success {
-                return self.insert_absent(keys, new, journal);
+        outcome.or_else(|refused| self.resume_or_roll_back(keys, new, journal, refused))
+    }
+
+    /// Goes on from the key at `refused` if only its note found no room, and the rest should fit.
+    #[cold]
+    fn resume_or_roll_back<K: Key<H>>(
+        &mut self,
+        keys: &[K],
+        new: &mut [bool],
+        journal: &mut Journal,
+        refused: usize,
+    ) -> Result<()> {
+        if let (true, Some(keys), Some(new)) = (
+            journal.overflowed,
+            keys.get(refused..),
+            new.get_mut(refused..),
+        ) {
+            let (len, slots) = (self.len(), self.capacity());
+            let fit = |more| should_fit(len.saturating_add(more), slots);
+            journal.expects_success = fit(keys.len()) || fit(self.count_absent(keys, new));
+            if journal.expects_success && self.insert_absent(keys, new, journal).is_ok() {
+                return Ok(());
             }
         }
-        outcome
+        let inserted = keys.iter().zip(&*new).filter(|(_, new)| **new);
+        self.roll_back(journal, inserted.map(|(key, _)| key).map(self.locator()));
+        Err(Error::Full)
     }
 
     /// A low estimate of the different keys that the filter lacks, by linear counting in `marks`,
     /// which are as many as the keys.
-    #[cold]
-    fn count_absent<K: Key<H>>(&self, keys: &[K], marks: &mut [bool]) -> usize {
+    fn count_absent<K: Key<H>>(&mut self, keys: &[K], marks: &mut [bool]) -> usize {
         marks.fill(false);
         let len = u32::try_from(marks.len()).unwrap_or(u32::MAX);
         let (mut unmarked, mut in_256ths) = (u64::from(len), 0);
-        for key in keys.iter().filter(|&key| !self.contains(key)) {
-            let index = reduce(upper_half(key.digest(&self.scheme).bits()), len);
-            if let Some(mark @ false) = marks.get_mut(index as usize) {
-                *mark = true;
-                in_256ths += (u64::from(len) << 8).checked_div(unmarked).unwrap_or(0);
-                unmarked -= 1;
-            }
-        }
+        let _never_fails = self.try_each(
+            keys,
+            #[inline(always)]
+            |filter, _, place| {
+                let index = reduce(
+                    upper_half(remix(u64::from(place.first) << 32 | u64::from(place.print))),
+                    len,
+                );
+                if !table::contains(filter.slots(), place)
+                    && let Some(mark @ false) = marks.get_mut(index as usize)
+                {
+                    *mark = true;
+                    in_256ths += (u64::from(len) << 8).checked_div(unmarked).unwrap_or(0);
+                    unmarked -= 1;
+                }
+                Ok(())
+            },
+        );
         // The standard error is below the count's square root.
         let estimate = usize::try_from(in_256ths >> 8).unwrap_or(usize::MAX);
         estimate.saturating_sub(3 * estimate.isqrt())
@@ -148,8 +181,8 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
         keys: &[K],
         new: &mut [bool],
         journal: &mut Journal,
-    ) -> Result<()> {
-        let outcome = self.try_each(
+    ) -> Result<(), usize> {
+        self.try_each(
             keys,
             #[inline(always)]
             |filter, position, place| {
@@ -162,27 +195,26 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
                 }
                 Ok(())
             },
-        );
-        let inserted = keys.iter().zip(&*new).filter(|(_, new)| **new);
-        outcome.inspect_err(|_| self.roll_back_keys(journal, inserted.map(|(key, _)| key)))
+        )
     }
 
-    /// Calls `step` with each key's position and place, until it fails.
+    /// Calls `step` with each key's position and place. The error is the position where it failed.
     #[inline(always)]
     fn try_each(
         &mut self,
         keys: &[impl Key<H>],
         mut step: impl FnMut(&mut Self, usize, Place) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<(), usize> {
         let (blocks, rest) = simd::split_blocks(keys);
         if !blocks.is_empty() {
             simd::dispatch(
                 #[inline(always)]
-                |_| {
+                |_| -> Result<(), usize> {
                     for (block, keys) in blocks.iter().enumerate() {
                         let places = self.prepare(keys);
                         for key in 0..BLOCK {
-                            step(self, block * BLOCK + key, places.get(key))?;
+                            let position = block * BLOCK + key;
+                            step(self, position, places.get(key)).or(Err(position))?;
                         }
                     }
                     Ok(())
@@ -190,19 +222,15 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
             )?;
         }
         for (position, key) in (blocks.len() * BLOCK..).zip(rest) {
-            step(self, position, self.place(key))?;
+            step(self, position, self.place(key)).or(Err(position))?;
         }
         Ok(())
     }
 
-    fn roll_back_keys(
-        &mut self,
-        journal: &mut Journal,
-        inserted: impl DoubleEndedIterator<Item = impl Key<H>> + Clone,
-    ) {
+    /// [`place`](Self::place), without a borrow of the filter.
+    fn locator<K: Key<H>>(&self) -> impl Fn(&K) -> Place + Copy + use<F, S, H, K> {
         let (scheme, buckets) = (self.scheme, self.buckets() as u32);
-        let places = inserted.map(|key| Place::of::<F>(key.digest(&scheme).bits(), buckets));
-        self.roll_back(journal, places);
+        move |key| Place::of::<F>(key.digest(&scheme).bits(), buckets)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 
+use crate::base::simd::tags;
 use crate::keys::fingerprint::{Fingerprint, SLOTS};
 
 /// A copy of a bucket. Its fingerprints fill the low slots with no gap, so of two buckets the one
@@ -70,6 +71,21 @@ impl<F: Fingerprint> Bucket<F> {
     pub(super) fn matches(self, print: u32) -> u64 {
         let differences = self.0 ^ (u64::from(print) * Self::LOW_BITS);
         differences.wrapping_sub(Self::LOW_BITS) & !differences & (Self::LOW_BITS << (F::BITS - 1))
+    }
+
+    /// Whether this bucket or `other` holds `print`.
+    #[inline(always)]
+    pub(super) fn either_holds(self, other: Self, print: u32) -> bool {
+        // Only SSE2 turns a comparison of lanes into a mask in one step.
+        if cfg!(all(
+            target_feature = "sse2",
+            not(sketchlet_backend = "scalar")
+        )) && F::BITS == 16
+        {
+            tags::matching(&bytemuck::must_cast([self.0, other.0]), print as u16) != 0
+        } else {
+            self.matches(print) | other.matches(print) != 0
+        }
     }
 
     /// With `print` in the first slot and the others moved up. There must be room.

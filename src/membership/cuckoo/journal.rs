@@ -17,7 +17,7 @@ use crate::keys::fingerprint::{Fingerprint, SLOTS};
 use crate::storage::StorageMut;
 
 /// A note takes 12 bytes. Targets without vectors are firmware and kernels, with small stacks.
-const STACK_NOTES: usize = if simd::AVAILABLE { 1024 } else { 16 };
+pub(super) const STACK_NOTES: usize = if simd::AVAILABLE { 1024 } else { 16 };
 
 /// The route of the insert that brought the filter to `len` keys.
 #[derive(Clone, Copy)]
@@ -90,10 +90,22 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
     /// An insert that [`roll_back`](Self::roll_back) can take back.
     #[inline(always)]
     pub(super) fn insert_noting(&mut self, place: Place, journal: &mut Journal) -> Result<()> {
-        let route = self.insert_at(place)?;
+        let buckets = self.buckets.cells_mut();
+        let route = match table::insert(buckets, place) {
+            Some(true) => {
+                self.len += 1;
+                return Ok(());
+            }
+            Some(false) => Route::Second,
+            None => table::displace(buckets, place.first, place.print).ok_or(Error::Full)?,
+        };
+        self.len += 1;
         let len = self.len;
-        if route != Route::Evident && !journal.push(Note { len, route }, S::ON_HEAP) {
-            self.undo(place, route);
+        if !journal.push(Note { len, route }, S::ON_HEAP) {
+            self.undo(
+                Place::at(place.first, place.print, self.buckets() as u32),
+                route,
+            );
             return Err(Error::Full);
         }
         Ok(())
@@ -118,6 +130,7 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
         }
     }
 
+    #[inline(always)]
     fn undo(&mut self, place: Place, route: Route) {
         table::undo(self.buckets.cells_mut(), place, route);
         self.len -= 1;

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::layout::Place;
-use super::table::{self, Route};
+use super::table;
 use crate::base::error::{Error, Result};
 use crate::hash::{NativeScheme, Standard};
 use crate::keys::fingerprint::{Fingerprint, SLOTS};
@@ -113,7 +113,7 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
     /// share their two buckets, so this also refuses a ninth, or a fifth where the two coincide.
     #[inline]
     pub fn insert(&mut self, key: impl Key<H>) -> Result<()> {
-        self.insert_at(self.place(key)).map(drop)
+        self.insert_at(self.place(key))
     }
 
     /// Inserts `key` unless the filter [`contains`](Self::contains) it, and returns whether it did.
@@ -129,7 +129,7 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
         if table::contains(self.slots(), place) {
             return Ok(false);
         }
-        self.insert_at(place).map(|_| true)
+        self.insert_at(place).map(|()| true)
     }
 
     /// Removes one copy of `key`, and returns whether it found one.
@@ -148,10 +148,13 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
     }
 
     #[inline(always)]
-    pub(super) fn insert_at(&mut self, place: Place) -> Result<Route> {
-        let route = table::insert(self.buckets.cells_mut(), place).ok_or(Error::Full)?;
+    fn insert_at(&mut self, place: Place) -> Result<()> {
+        let buckets = self.buckets.cells_mut();
+        if table::insert(buckets, place).is_none() {
+            table::displace(buckets, place.first, place.print).ok_or(Error::Full)?;
+        }
         self.len += 1;
-        Ok(route)
+        Ok(())
     }
 
     #[inline(always)]

@@ -23,8 +23,8 @@ pub(super) enum Route {
 
 #[inline(always)]
 pub(super) fn contains<F: Fingerprint>(buckets: &[[F; SLOTS]], place: Place) -> bool {
-    let matches = |index| Bucket::load(buckets, index).matches(place.print);
-    matches(place.first) | matches(place.second) != 0
+    let first = Bucket::load(buckets, place.first);
+    first.either_holds(Bucket::load(buckets, place.second), place.print)
 }
 
 #[inline]
@@ -48,25 +48,20 @@ pub(super) fn remove<F: Fingerprint>(buckets: &mut [[F; SLOTS]], place: Place) -
     rest.map(|rest| rest.store(buckets, index)).is_some()
 }
 
-/// Stores the fingerprint, or returns `None` with every slot as it was. Taking the emptier bucket
-/// keeps the table level, so that few inserts have to displace anything.
+/// Stores the fingerprint if either bucket has room, and returns whether its route is evident.
+/// Taking the emptier bucket keeps the table level, so that few inserts have to [`displace`].
 #[inline(always)]
-pub(super) fn insert<F: Fingerprint>(buckets: &mut [[F; SLOTS]], place: Place) -> Option<Route> {
+pub(super) fn insert<F: Fingerprint>(buckets: &mut [[F; SLOTS]], place: Place) -> Option<bool> {
     let first = Bucket::load(buckets, place.first);
     let second = Bucket::load(buckets, place.second);
     let takes_second = second.is_emptier_than(first);
     let index = select_unpredictable(takes_second, place.second, place.first);
     let emptier = Bucket::<F>::from_word(first.word().min(second.word()));
-    if emptier.has_room() {
-        emptier.with(place.print).store(buckets, index);
-        let misleads = takes_second & (first.get(0) == place.print);
-        return Some(if misleads {
-            Route::Second
-        } else {
-            Route::Evident
-        });
+    if !emptier.has_room() {
+        return None;
     }
-    displace(buckets, place.first, place.print)
+    emptier.with(place.print).store(buckets, index);
+    Some(first.get(0) != place.print || !takes_second)
 }
 
 /// Puts every slot back as it was before the latest insert, which took `route` for `place`.
@@ -123,9 +118,10 @@ impl Walk {
 }
 
 /// Makes room for `print` in the full bucket `index` by a random walk that looks one step ahead.
+/// If it finds none, every slot is as it was.
 #[cold]
 #[inline(never)]
-fn displace<F: Fingerprint>(
+pub(super) fn displace<F: Fingerprint>(
     buckets: &mut [[F; SLOTS]],
     mut index: u32,
     mut print: u32,

@@ -51,6 +51,8 @@ fn cached(options: &Options) {
         .enter(OURS, answers, |a| ours.contains_each(&lookups.keys, a).unwrap(), check)
         .enter("heap form", answers, |a| heap.contains_each(&lookups.keys, a).unwrap(), check)
         .for_scale()
+        .enter("hashing alone", || (), |()| lookups.hash(), |(), equal| equal > 0)
+        .for_scale()
         .enter("sbbf-rs-safe", answers, peer, check)
         .run();
 

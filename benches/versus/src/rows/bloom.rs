@@ -1,7 +1,8 @@
 //! Bloom filters sized for 100,000 keys at 1%.
 
 use foldhash::quality::FixedState;
-use sketchlet::{BloomFilter, HeapBloomFilter, size};
+use sketchlet::hash::Standard;
+use sketchlet::{BloomFilter, HeapBloomFilter, Key, size};
 
 use crate::data::{FOLD, fold_text, keys, texts};
 use crate::harness::{OURS, Options, answer_each};
@@ -39,6 +40,13 @@ impl Lookups {
         self.present.iter().map(|present| !present).collect()
     }
 
+    /// Hashes every key, as a batch must, and counts the digests that equal the first.
+    pub fn hash(&self) -> usize {
+        let digest = |key: &u64| key.digest(&Standard::<0>);
+        let first = digest(&self.keys[0]);
+        self.keys.iter().filter(|key| digest(key) == first).count()
+    }
+
     /// Whether no key is missed, and at most `rate` of the absent ones are found.
     pub fn check(&self, found: &[bool], rate: f64) -> bool {
         let count = |pair| self.present.iter().zip(found).filter(|&(&a, &b)| (a, b) == pair).count() as f64;
@@ -56,6 +64,10 @@ pub fn run(options: &Options) {
         .for_scale()
         .enter("insert_all", Box::<Ours>::default, |f| f.insert_all(&keys), |f, ()| nearly_all(f.estimate() as usize))
         .for_scale()
+        .enter("heap insert_all", heap, |f| f.insert_all(&keys), |f, ()| nearly_all(f.estimate() as usize))
+        .for_scale()
+        .enter("extend", Box::<Ours>::default, |f| f.extend(&keys), |f, ()| nearly_all(f.estimate() as usize))
+        .for_scale()
         .enter("fastbloom", fast, |f| keys.iter().filter(|&k| !f.insert(k)).count(), |_, new| nearly_all(new))
         .run();
 
@@ -71,6 +83,8 @@ pub fn run(options: &Options) {
         .enter("heap form", answers, |a| heap.contains_each(&lookups.keys, a).unwrap(), check)
         .for_scale()
         .enter("single calls", answers, |a| answer_each(&lookups.keys, a, |k| ours.contains(k)), check)
+        .for_scale()
+        .enter("hashing alone", || (), |()| lookups.hash(), |(), equal| equal > 0)
         .for_scale()
         .enter("fastbloom", answers, |a| answer_each(&lookups.keys, a, |k| theirs.contains(&k)), check)
         .run();

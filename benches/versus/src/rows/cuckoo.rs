@@ -43,6 +43,10 @@ pub fn run(options: &Options) {
         .for_scale()
         .enter("contains_each", answers, |a| ours.contains_each(&lookups.keys, a).unwrap(), check)
         .for_scale()
+        .enter("heap contains_each", answers, |a| heap.contains_each(&lookups.keys, a).unwrap(), check)
+        .for_scale()
+        .enter("hashing alone", || (), |()| lookups.hash(), |(), equal| equal > 0)
+        .for_scale()
         .enter("cuckoofilter", answers, |a| answer_each(&lookups.keys, a, |k| theirs.contains(&k)), check)
         .run();
 }
