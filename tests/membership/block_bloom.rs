@@ -64,7 +64,11 @@ fn batches_match_single_calls_in_small_and_prefetched_tables() {
         let mut batched = BorrowedBlockBloomFilter::new(&mut first).unwrap();
         let mut single = BorrowedBlockBloomFilter::new(&mut second).unwrap();
         batched.insert_all(early);
-        single.extend(early);
+        early.iter().for_each(|key| _ = single.insert(key));
+        let mut third = vec![Block::EMPTY; blocks];
+        let mut extended = BorrowedBlockBloomFilter::new(&mut third).unwrap();
+        extended.extend(early);
+        assert_eq!(extended, single);
         let mut answers = vec![false; late.len()];
         batched.contains_each(late, &mut answers).unwrap();
         assert!(

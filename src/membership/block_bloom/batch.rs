@@ -3,7 +3,8 @@
 
 use super::{Block, BlockBloomFilterIn, BlockScheme};
 use crate::base::error::{Error, Result, ensure};
-use crate::base::simd::{self, ahead, blocks};
+use crate::base::math::upper_half;
+use crate::base::simd::{self, ahead, blocks, picks::pick};
 use crate::keys::key::Key;
 use crate::storage::{Storage, StorageMut};
 
@@ -26,6 +27,16 @@ impl<S: Storage<Cell = Block>, H: BlockScheme> BlockBloomFilterIn<S, H> {
             move |isa| {
                 let (mut table, scheme) = (self.blocks.cells(), self.scheme);
                 let len = table.len();
+                if size_of_val(table) <= simd::CACHED_BYTES && !isa.has_word_multiply() {
+                    // Nothing is slow enough here to be worth starting early.
+                    for (key, found) in keys.iter().zip(found) {
+                        let digest = key.digest(&scheme).bits();
+                        if let Some(block) = pick(table, upper_half(digest)) {
+                            *found = isa.block_contains(block, digest);
+                        }
+                    }
+                    return;
+                }
                 isa.look_ahead(
                     &mut table,
                     (keys, found),

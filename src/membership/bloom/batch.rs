@@ -10,6 +10,9 @@ use crate::hash::{NativeScheme, digest_block};
 use crate::keys::key::Key;
 use crate::storage::{Dimension, Storage, StorageMut};
 
+/// In a full filter, this many probes turn away seven in eight absent keys.
+const SCREENING_PROBES: u32 = 3;
+
 impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N, H> {
     /// Writes whether the filter [`contains`](Self::contains) each key to its place in `found`.
     ///
@@ -28,11 +31,19 @@ impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N, H
             #[inline(always)]
             move |isa| {
                 let (layout, mut words, scheme) = (self.layout(), self.words(), self.scheme);
-                let (blocks, rest) = split(isa, keys);
+                let screens = isa.multiplies_words()
+                    && layout.hashes > SCREENING_PROBES + 1
+                    && is_cached(words);
+                let (blocks, rest) = split(keys, isa.has_word_multiply() || screens);
                 let (answer_blocks, answers) =
                     found.split_at_mut(found.len().min(blocks.len() * BLOCK));
                 for (keys, answers) in blocks.iter().zip(answer_blocks.as_chunks_mut().0) {
-                    contains_block(layout, words, digest_block(keys, &scheme), answers);
+                    let digests = digest_block(keys, &scheme);
+                    if isa.has_word_multiply() {
+                        contains_block(layout, words, digests, answers);
+                    } else {
+                        screen_block(layout, words, digests, answers);
+                    }
                 }
                 isa.look_ahead(
                     &mut words,
@@ -60,7 +71,7 @@ impl<S: StorageMut<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N
         simd::dispatch(
             #[inline(always)]
             move |isa| {
-                let (blocks, rest) = split(isa, keys);
+                let (blocks, rest) = split(keys, isa.has_word_multiply());
                 for keys in blocks {
                     let digests = digest_block(keys, &self.scheme);
                     insert_block(self.layout(), self.words_mut(), digests);
@@ -114,20 +125,25 @@ impl<S: StorageMut<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N
     }
 }
 
-/// Splits `keys` into the blocks that take each probe together, and the rest.
+/// Splits `keys` into whole blocks, if they go `in_blocks`, and the rest.
 #[inline(always)]
-fn split<K>(isa: Isa, keys: &[K]) -> (&[[K; BLOCK]], &[K]) {
-    if isa.has_word_multiply() {
+fn split<K>(keys: &[K], in_blocks: bool) -> (&[[K; BLOCK]], &[K]) {
+    if in_blocks {
         keys.as_chunks()
     } else {
         (&[], keys)
     }
 }
 
+#[inline(always)]
+fn is_cached(words: &[Word]) -> bool {
+    size_of_val(words) <= simd::CACHED_BYTES
+}
+
 /// Starts to load the words of `digest`, if there are too many to be in the cache.
 #[inline(always)]
 fn fetch(layout: Layout, words: &[Word], digest: u64) {
-    if size_of_val(words) > simd::CACHED_BYTES {
+    if !is_cached(words) {
         for probe in layout.probes(digest) {
             simd::prefetch(words, probe.word as usize);
         }
@@ -164,6 +180,24 @@ fn contains_block(
     }
     for (found, &missing) in found.iter_mut().zip(&missing) {
         *found = missing == 0;
+    }
+}
+
+/// Only the keys that pass the first probes take the others. They are gathered with no branch.
+#[inline(always)]
+fn screen_block(layout: Layout, words: &[Word], digests: [u64; BLOCK], found: &mut [bool; BLOCK]) {
+    let probes = |hashes| Layout { hashes, ..layout };
+    let (mut states, mut positions, mut passed) = ([0; BLOCK], [0; BLOCK], 0);
+    for (position, &digest) in digests.iter().enumerate() {
+        let mut state = digest;
+        let passes = probes(SCREENING_PROBES).contains_from(words, &mut state);
+        (states[passed % BLOCK], positions[passed % BLOCK]) = (state, position as u8);
+        passed += usize::from(passes);
+    }
+    *found = [false; BLOCK];
+    let others = probes(layout.hashes.saturating_sub(SCREENING_PROBES));
+    for (&state, &position) in states.iter().zip(&positions).take(passed) {
+        found[usize::from(position) % BLOCK] = others.contains(words, state);
     }
 }
 

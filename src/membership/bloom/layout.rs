@@ -93,15 +93,21 @@ impl Layout {
         }
     }
 
-    /// Whether every bit of the digest `state` is set. It reads them all: branches cost more.
+    /// Whether every bit of `digest` is set. It reads them all: a branch for each costs more.
     #[inline(always)]
-    pub(crate) fn contains(self, words: &[Word], mut state: u64) -> bool {
+    pub(crate) fn contains(self, words: &[Word], mut digest: u64) -> bool {
+        self.contains_from(words, &mut digest)
+    }
+
+    /// [`contains`](Self::contains) for the probes from `state`, which moves past them.
+    #[inline(always)]
+    pub(super) fn contains_from(self, words: &[Word], state: &mut u64) -> bool {
         let mut present = 1;
         self.for_each_hash(
             #[inline(always)]
             || {
-                if let Some(&word) = pick(words, upper_half(state)) {
-                    present &= u32::from_le_bytes(word) >> next_bit(&mut state);
+                if let Some(&word) = pick(words, upper_half(*state)) {
+                    present &= u32::from_le_bytes(word) >> next_bit(state);
                 }
             },
         );

@@ -1,7 +1,7 @@
 //! Inserting and testing many keys at once: place a block of keys in vectors, start loading their
 //! buckets, and then probe.
 
-use super::journal::{Journal, STACK_NOTES, should_fit};
+use super::journal::{Journal, should_fit};
 use super::layout::Place;
 use super::{CuckooFilterIn, table};
 use crate::base::error::{Error, Result, ensure};
@@ -43,7 +43,7 @@ impl<F: Fingerprint, S: Storage<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFilte
         simd::dispatch_for(
             blocks,
             #[inline(always)]
-            |_| {
+            move |_| {
                 let buckets = self.slots();
                 for (keys, answers) in blocks.iter().zip(answer_blocks) {
                     let places = self.prepare(keys);
@@ -92,11 +92,26 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
     /// that a batch counts nothing extra for repeats.
     #[inline]
     pub fn insert_all<K: Key<H>>(&mut self, keys: &[K]) -> Result<()> {
-        let total = self.len().saturating_add(keys.len());
-        let expects_success = keys.len() > STACK_NOTES && should_fit(total, self.capacity());
-        let journal = &mut Journal::new(self.len, expects_success);
+        let (start_len, mut rest) = (self.len, keys);
+        while is_short(keys)
+            && let [key, later @ ..] = rest
+            && self.insert_evidently(self.place(key))
+        {
+            rest = later;
+        }
+        if rest.is_empty() {
+            return Ok(());
+        }
+        self.insert_rest(keys, rest, start_len)
+    }
+
+    /// Inserts the `rest` of `keys`, or takes them all back. Its journal makes its frame large.
+    #[inline(never)]
+    fn insert_rest<K: Key<H>>(&mut self, keys: &[K], rest: &[K], start_len: u32) -> Result<()> {
+        let total = self.len().saturating_add(rest.len());
+        let journal = &mut Journal::new(start_len, should_fit(total, self.capacity()));
         let outcome = self.try_each(
-            keys,
+            rest,
             #[inline(always)]
             |filter, _, place| filter.insert_noting(place, journal),
         );
@@ -115,30 +130,51 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
     #[inline]
     pub fn insert_each_if_absent<K: Key<H>>(&mut self, keys: &[K], new: &mut [bool]) -> Result<()> {
         ensure(keys.len() == new.len(), Error::LengthMismatch)?;
-        let journal = &mut Journal::new(self.len, false);
-        let outcome = self.insert_absent(keys, new, journal);
-        outcome.or_else(|refused| self.resume_or_roll_back(keys, new, journal, refused))
+        let (start_len, mut done) = (self.len, 0);
+        for (key, new) in keys.iter().zip(&mut *new).take_while(|_| is_short(keys)) {
+            let place = self.place(key);
+            *new = !table::contains(self.slots(), place);
+            // A new key has no older copy, so its route is evident.
+            if *new && !self.insert_if_room(place) {
+                break;
+            }
+            done += 1;
+        }
+        if done == keys.len() {
+            return Ok(());
+        }
+        self.insert_absent_rest(keys, new, done, start_len)
     }
 
-    /// Goes on from the key at `refused` if only its note found no room, and the rest should fit.
-    #[cold]
-    fn resume_or_roll_back<K: Key<H>>(
+    /// As [`insert_rest`](Self::insert_rest), for the absent keys after the first `done`. If the
+    /// notes run out, it goes on only if the keys that are left should fit.
+    #[inline(never)]
+    fn insert_absent_rest<K: Key<H>>(
         &mut self,
         keys: &[K],
         new: &mut [bool],
-        journal: &mut Journal,
-        refused: usize,
+        done: usize,
+        start_len: u32,
     ) -> Result<()> {
-        if let (true, Some(keys), Some(new)) = (
-            journal.overflowed,
-            keys.get(refused..),
-            new.get_mut(refused..),
-        ) {
+        let journal = &mut Journal::new(start_len, false);
+        let (mut rest, mut answers) = (
+            keys.get(done..).unwrap_or_default(),
+            new.get_mut(done..).unwrap_or_default(),
+        );
+        loop {
+            let Err(refused) = self.insert_absent(rest, answers, journal) else {
+                return Ok(());
+            };
+            if !journal.overflowed || journal.expects_success {
+                break;
+            }
+            rest = rest.get(refused..).unwrap_or_default();
+            answers = answers.get_mut(refused..).unwrap_or_default();
             let (len, slots) = (self.len(), self.capacity());
             let fit = |more| should_fit(len.saturating_add(more), slots);
-            journal.expects_success = fit(keys.len()) || fit(self.count_absent(keys, new));
-            if journal.expects_success && self.insert_absent(keys, new, journal).is_ok() {
-                return Ok(());
+            journal.expects_success = fit(rest.len()) || fit(self.count_absent(rest, answers));
+            if !journal.expects_success {
+                break;
             }
         }
         let inserted = keys.iter().zip(&*new).filter(|(_, new)| **new);
@@ -148,6 +184,7 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
 
     /// A low estimate of the different keys that the filter lacks, by linear counting in `marks`,
     /// which are as many as the keys.
+    #[cold]
     fn count_absent<K: Key<H>>(&mut self, keys: &[K], marks: &mut [bool]) -> usize {
         marks.fill(false);
         let len = u32::try_from(marks.len()).unwrap_or(u32::MAX);
@@ -187,7 +224,7 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
             #[inline(always)]
             |filter, position, place| {
                 let is_new = !table::contains(filter.slots(), place);
-                if is_new {
+                if is_new && !filter.insert_if_room(place) {
                     filter.insert_noting(place, journal)?;
                 }
                 if let Some(answer) = new.get_mut(position) {
@@ -232,6 +269,12 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
         let (scheme, buckets) = (self.scheme, self.buckets() as u32);
         move |key| Place::of::<F>(key.digest(&scheme).bits(), buckets)
     }
+}
+
+/// Whether `keys` are too few to repay a journal, which they then begin only if one needs a note.
+#[inline(always)]
+fn is_short<K>(keys: &[K]) -> bool {
+    simd::AVAILABLE && keys.len() < BLOCK
 }
 
 #[cfg(test)]

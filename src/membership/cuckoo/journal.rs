@@ -17,7 +17,7 @@ use crate::keys::fingerprint::{Fingerprint, SLOTS};
 use crate::storage::StorageMut;
 
 /// A note takes 12 bytes. Targets without vectors are firmware and kernels, with small stacks.
-pub(super) const STACK_NOTES: usize = if simd::AVAILABLE { 1024 } else { 16 };
+const STACK_NOTES: usize = if simd::AVAILABLE { 1024 } else { 16 };
 
 /// The route of the insert that brought the filter to `len` keys.
 #[derive(Clone, Copy)]
@@ -90,25 +90,24 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
     /// An insert that [`roll_back`](Self::roll_back) can take back.
     #[inline(always)]
     pub(super) fn insert_noting(&mut self, place: Place, journal: &mut Journal) -> Result<()> {
-        let buckets = self.buckets.cells_mut();
-        let route = match table::insert(buckets, place) {
-            Some(true) => {
-                self.len += 1;
-                return Ok(());
-            }
-            Some(false) => Route::Second,
-            None => table::displace(buckets, place.first, place.print).ok_or(Error::Full)?,
-        };
+        if self.insert_evidently(place) {
+            return Ok(());
+        }
+        core::hint::cold_path();
+        let route = table::insert_routed(self.buckets.cells_mut(), place).ok_or(Error::Full)?;
         self.len += 1;
         let len = self.len;
-        if !journal.push(Note { len, route }, S::ON_HEAP) {
-            self.undo(
-                Place::at(place.first, place.print, self.buckets() as u32),
-                route,
-            );
+        if route != Route::Evident && !journal.push(Note { len, route }, S::ON_HEAP) {
+            self.undo(place, route);
             return Err(Error::Full);
         }
         Ok(())
+    }
+
+    /// Inserts only if that is sure to need no note, and returns whether it did.
+    #[inline(always)]
+    pub(super) fn insert_evidently(&mut self, place: Place) -> bool {
+        !table::leads_first(self.slots(), place) && self.insert_if_room(place)
     }
 
     /// Takes back the inserts since `journal` began, which `inserted` starts with.

@@ -149,12 +149,22 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
 
     #[inline(always)]
     fn insert_at(&mut self, place: Place) -> Result<()> {
-        let buckets = self.buckets.cells_mut();
-        if table::insert(buckets, place).is_none() {
-            table::displace(buckets, place.first, place.print).ok_or(Error::Full)?;
+        if !self.insert_if_room(place) {
+            table::displace(self.buckets.cells_mut(), place.first, place.print)
+                .ok_or(Error::Full)?;
+            self.len += 1;
         }
-        self.len += 1;
         Ok(())
+    }
+
+    /// Inserts unless that would displace a key, and returns whether it did.
+    #[inline(always)]
+    pub(super) fn insert_if_room(&mut self, place: Place) -> bool {
+        let inserted = table::insert(self.buckets.cells_mut(), place);
+        if inserted {
+            self.len += 1;
+        }
+        inserted
     }
 
     #[inline(always)]

@@ -48,26 +48,49 @@ pub(super) fn remove<F: Fingerprint>(buckets: &mut [[F; SLOTS]], place: Place) -
     rest.map(|rest| rest.store(buckets, index)).is_some()
 }
 
-/// Stores the fingerprint if either bucket has room, and returns whether its route is evident.
+/// Stores the fingerprint if either bucket has room, and returns whether it did.
 /// Taking the emptier bucket keeps the table level, so that few inserts have to [`displace`].
 #[inline(always)]
-pub(super) fn insert<F: Fingerprint>(buckets: &mut [[F; SLOTS]], place: Place) -> Option<bool> {
+pub(super) fn insert<F: Fingerprint>(buckets: &mut [[F; SLOTS]], place: Place) -> bool {
     let first = Bucket::load(buckets, place.first);
     let second = Bucket::load(buckets, place.second);
-    let takes_second = second.is_emptier_than(first);
-    let index = select_unpredictable(takes_second, place.second, place.first);
+    let index = select_unpredictable(second.is_emptier_than(first), place.second, place.first);
     let emptier = Bucket::<F>::from_word(first.word().min(second.word()));
-    if !emptier.has_room() {
-        return None;
+    if emptier.has_room() {
+        emptier.with(place.print).store(buckets, index);
     }
-    emptier.with(place.print).store(buckets, index);
-    Some(first.get(0) != place.print || !takes_second)
+    emptier.has_room()
+}
+
+/// Whether a copy of the fingerprint is at the front of its first bucket.
+#[inline(always)]
+pub(super) fn leads_first<F: Fingerprint>(buckets: &[[F; SLOTS]], place: Place) -> bool {
+    Bucket::load(buckets, place.first).get(0) == place.print
+}
+
+/// Stores the fingerprint and says how, or returns `None` with every slot as it was.
+#[inline(always)]
+pub(super) fn insert_routed<F: Fingerprint>(
+    buckets: &mut [[F; SLOTS]],
+    place: Place,
+) -> Option<Route> {
+    let first = Bucket::load(buckets, place.first);
+    let takes_second = Bucket::load(buckets, place.second).is_emptier_than(first);
+    let misleads = takes_second && leads_first(buckets, place);
+    if !insert(buckets, place) {
+        return displace(buckets, place.first, place.print);
+    }
+    Some(if misleads {
+        Route::Second
+    } else {
+        Route::Evident
+    })
 }
 
 /// Puts every slot back as it was before the latest insert, which took `route` for `place`.
 pub(super) fn undo<F: Fingerprint>(buckets: &mut [[F; SLOTS]], place: Place, route: Route) {
     let front = match route {
-        Route::Evident if Bucket::load(buckets, place.first).get(0) == place.print => place.first,
+        Route::Evident if leads_first(buckets, place) => place.first,
         Route::Evident | Route::Second => place.second,
         Route::Walk { end, .. } => end,
     };
