@@ -112,7 +112,7 @@ impl Picks<1> {
 /// `index`, hidden so that its loop does not become a gather. On Skylake, gathers made a Bloom
 /// filter's batch no quicker than single calls.
 #[inline(always)]
-fn unvectorised(index: usize) -> usize {
+pub(crate) fn unvectorised(index: usize) -> usize {
     #[cfg(target_arch = "x86_64")]
     let mut index = index;
     #[cfg(target_arch = "x86_64")]

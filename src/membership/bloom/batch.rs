@@ -5,7 +5,8 @@ use super::BloomFilterIn;
 use super::layout::{Layout, Probe, Word};
 use crate::base::error::{Error, Result, ensure};
 use crate::base::math::upper_half;
-use crate::base::simd::{self, BLOCK, Isa, ahead, picks::Picks};
+use crate::base::simd::picks::{Picks, unvectorised};
+use crate::base::simd::{self, BLOCK, Isa, ahead};
 use crate::hash::{NativeScheme, digest_block};
 use crate::keys::key::Key;
 use crate::storage::{Dimension, Storage, StorageMut};
@@ -197,7 +198,7 @@ fn screen_block(layout: Layout, words: &[Word], digests: [u64; BLOCK], found: &m
     *found = [false; BLOCK];
     let others = probes(layout.hashes.saturating_sub(SCREENING_PROBES));
     for (&state, &position) in states.iter().zip(&positions).take(passed) {
-        found[usize::from(position) % BLOCK] = others.contains(words, state);
+        found[unvectorised(position.into()) % BLOCK] = others.contains(words, state);
     }
 }
 
