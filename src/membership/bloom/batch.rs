@@ -1,14 +1,18 @@
-//! Inserting and testing many keys at once. A block of keys takes each probe together, so the
-//! arithmetic runs in vectors and the cache misses overlap.
+//! Inserting and testing many keys at once. Later keys are hashed while earlier ones are probed.
+//! Where vectors multiply words quickly, a block of keys takes each probe together instead.
 
 use super::BloomFilterIn;
 use super::layout::{Layout, Probe, Word};
 use crate::base::error::{Error, Result, ensure};
 use crate::base::math::upper_half;
-use crate::base::simd::{self, BLOCK, picks::Picks};
+use crate::base::simd::picks::{Picks, unvectorised};
+use crate::base::simd::{self, BLOCK, Isa, ahead};
 use crate::hash::{NativeScheme, digest_block};
 use crate::keys::key::Key;
 use crate::storage::{Dimension, Storage, StorageMut};
+
+/// In a full filter, this many probes turn away seven in eight absent keys.
+const SCREENING_PROBES: u32 = 3;
 
 impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N, H> {
     /// Writes whether the filter [`contains`](Self::contains) each key to its place in `found`.
@@ -18,31 +22,43 @@ impl<S: Storage<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N, H
     #[inline]
     pub fn contains_each<K: Key<H>>(&self, keys: &[K], found: &mut [bool]) -> Result<()> {
         ensure(keys.len() == found.len(), Error::LengthMismatch)?;
-        let (blocks, rest) = simd::split_blocks(keys);
-        let (answer_blocks, answers) = simd::split_blocks_mut(found);
-        simd::dispatch_for(
-            blocks,
+        if !ahead::pays(keys) {
+            for (key, found) in keys.iter().zip(found) {
+                *found = self.contains(key);
+            }
+            return Ok(());
+        }
+        simd::dispatch(
             #[inline(always)]
-            |isa| {
-                for (keys, answers) in blocks.iter().zip(answer_blocks) {
-                    if isa.multiplies_words() {
-                        let digests = digest_block(keys, &self.scheme);
-                        contains_block(self.layout(), self.words(), digests, answers);
+            move |isa| {
+                let (layout, mut words, scheme) = (self.layout(), self.words(), self.scheme);
+                let screens = isa.multiplies_words()
+                    && layout.hashes > SCREENING_PROBES + 1
+                    && is_cached(words);
+                let (blocks, rest) = split(keys, isa.has_word_multiply() || screens);
+                let (answer_blocks, answers) =
+                    found.split_at_mut(found.len().min(blocks.len() * BLOCK));
+                for (keys, answers) in blocks.iter().zip(answer_blocks.as_chunks_mut().0) {
+                    let digests = digest_block(keys, &scheme);
+                    if isa.has_word_multiply() {
+                        contains_block(layout, words, digests, answers);
                     } else {
-                        self.contains_singly(keys, answers);
+                        screen_block(layout, words, digests, answers);
                     }
                 }
+                isa.look_ahead(
+                    &mut words,
+                    (rest, answers),
+                    #[inline(always)]
+                    |key| key.digest(&scheme).bits(),
+                    #[inline(always)]
+                    |words, digest| fetch(layout, words, digest),
+                    #[inline(always)]
+                    |words, digest| layout.contains(words, digest),
+                );
             },
         );
-        self.contains_singly(rest, answers);
         Ok(())
-    }
-
-    #[inline(always)]
-    fn contains_singly<K: Key<H>>(&self, keys: &[K], found: &mut [bool]) {
-        for (key, found) in keys.iter().zip(found) {
-            *found = self.contains(key);
-        }
     }
 }
 
@@ -50,22 +66,20 @@ impl<S: StorageMut<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N
     /// Inserts each of `keys`. The state is the same as after inserting them one by one.
     #[inline]
     pub fn insert_all<K: Key<H>>(&mut self, keys: &[K]) {
-        let (blocks, rest) = simd::split_blocks(keys);
-        simd::dispatch_for(
-            blocks,
+        if !ahead::pays(keys) {
+            return keys.iter().for_each(|key| _ = self.insert(key));
+        }
+        simd::dispatch(
             #[inline(always)]
-            |isa| {
+            move |isa| {
+                let (blocks, rest) = split(keys, isa.has_word_multiply());
                 for keys in blocks {
-                    if isa.multiplies_words() {
-                        let digests = digest_block(keys, &self.scheme);
-                        insert_block(self.layout(), self.words_mut(), digests);
-                    } else {
-                        self.extend(keys);
-                    }
+                    let digests = digest_block(keys, &self.scheme);
+                    insert_block(self.layout(), self.words_mut(), digests);
                 }
+                self.insert_in_order(isa, rest, &mut ahead::no_answers(), drop);
             },
         );
-        self.extend(rest);
     }
 
     /// Inserts each key in order, and writes what [`insert`](Self::insert) would return to its
@@ -76,22 +90,64 @@ impl<S: StorageMut<Cell = u8>, N: Dimension, H: NativeScheme> BloomFilterIn<S, N
     #[inline]
     pub fn insert_each<K: Key<H>>(&mut self, keys: &[K], new: &mut [bool]) -> Result<()> {
         ensure(keys.len() == new.len(), Error::LengthMismatch)?;
-        let (blocks, rest) = simd::split_blocks(keys);
-        let (answer_blocks, answers) = simd::split_blocks_mut(new);
-        simd::dispatch_for(
-            blocks,
-            #[inline(always)]
-            |_| {
-                for (keys, answers) in blocks.iter().zip(answer_blocks) {
-                    let digests = digest_block(keys, &self.scheme);
-                    insert_in_order(self.layout(), self.words_mut(), &digests, answers);
-                }
-            },
-        );
-        for (key, answer) in rest.iter().zip(answers) {
-            *answer = self.insert(key);
+        if ahead::pays(keys) {
+            simd::dispatch(
+                #[inline(always)]
+                move |isa| self.insert_in_order(isa, keys, new, |is_new| is_new),
+            );
+        } else {
+            for (key, new) in keys.iter().zip(new) {
+                *new = self.insert(key);
+            }
         }
         Ok(())
+    }
+
+    /// Inserts `keys`, and writes to `answers` what `report` makes of whether each was new.
+    #[inline(always)]
+    fn insert_in_order<K: Key<H>, A>(
+        &mut self,
+        isa: Isa,
+        keys: &[K],
+        answers: &mut [A],
+        report: impl Fn(bool) -> A,
+    ) {
+        let (layout, scheme) = (self.layout(), self.scheme);
+        isa.look_ahead(
+            self.words_mut(),
+            (keys, answers),
+            #[inline(always)]
+            |key| key.digest(&scheme).bits(),
+            #[inline(always)]
+            |words, digest| fetch(layout, words, digest),
+            #[inline(always)]
+            |words, digest| report(layout.insert(words, digest)),
+        );
+    }
+}
+
+/// Splits `keys` into whole blocks, if they go `in_blocks`, and the rest.
+#[inline(always)]
+fn split<K>(keys: &[K], in_blocks: bool) -> (&[[K; BLOCK]], &[K]) {
+    if in_blocks {
+        keys.as_chunks()
+    } else {
+        (&[], keys)
+    }
+}
+
+#[inline(always)]
+fn is_cached(words: &[Word]) -> bool {
+    size_of_val(words) <= simd::CACHED_BYTES
+}
+
+/// Starts to load the words of `digest`, if there are too many to be in the cache.
+#[inline(always)]
+fn fetch(layout: Layout, words: &[Word], digest: u64) {
+    if !is_cached(words) {
+        for probe in layout.probes(digest) {
+            simd::prefetch(words, probe.word as usize);
+        }
     }
 }
 
@@ -128,6 +184,24 @@ fn contains_block(
     }
 }
 
+/// Only the keys that pass the first probes take the others. They are gathered with no branch.
+#[inline(always)]
+fn screen_block(layout: Layout, words: &[Word], digests: [u64; BLOCK], found: &mut [bool; BLOCK]) {
+    let probes = |hashes| Layout { hashes, ..layout };
+    let (mut states, mut positions, mut passed) = ([0; BLOCK], [0; BLOCK], 0);
+    for (position, &digest) in digests.iter().enumerate() {
+        let mut state = digest;
+        let passes = probes(SCREENING_PROBES).contains_from(words, &mut state);
+        (states[passed % BLOCK], positions[passed % BLOCK]) = (state, position as u8);
+        passed += usize::from(passes);
+    }
+    *found = [false; BLOCK];
+    let others = probes(layout.hashes.saturating_sub(SCREENING_PROBES));
+    for (&state, &position) in states.iter().zip(&positions).take(passed) {
+        found[unvectorised(position.into()) % BLOCK] = others.contains(words, state);
+    }
+}
+
 #[inline(always)]
 fn insert_block(layout: Layout, words: &mut [Word], mut states: [u64; BLOCK]) {
     for _ in 0..layout.hashes {
@@ -138,33 +212,31 @@ fn insert_block(layout: Layout, words: &mut [Word], mut states: [u64; BLOCK]) {
     }
 }
 
-/// An answer depends on the keys before it, so these go key by key, with their words on the way.
-#[inline(always)]
-fn insert_in_order(
-    layout: Layout,
-    words: &mut [Word],
-    digests: &[u64; BLOCK],
-    new: &mut [bool; BLOCK],
-) {
-    if size_of_val(words) > simd::CACHED_BYTES {
-        let mut states = *digests;
-        for _ in 0..layout.hashes {
-            for &index in &next_probes(layout, &mut states).0 {
-                simd::prefetch(words, index as usize);
-            }
-        }
-    }
-    for (new, &digest) in new.iter_mut().zip(digests) {
-        *new = layout.insert(words, digest);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::{vec, vec::Vec};
 
+    use super::{BLOCK, Layout, contains_block, insert_block};
+    use crate::base::math::remix;
     use crate::base::simd::testing::assert_backends_agree;
     use crate::bloom::BorrowedBloomFilter;
+
+    #[test]
+    fn a_block_that_takes_each_probe_together_matches_single_calls() {
+        let digests = |from: u64| core::array::from_fn(|key| remix(from + key as u64));
+        let (layout, mut found) = (Layout::of(120, 5), [false; BLOCK]);
+        let (mut together, mut singly) = ([[0; 4]; 30], [[0; 4]; 30]);
+        insert_block(layout, &mut together, digests(0));
+        for digest in digests(0) {
+            layout.insert(&mut singly, digest);
+        }
+        assert_eq!(together, singly);
+        contains_block(layout, &together, digests(32), &mut found);
+        assert_eq!(
+            found,
+            digests(32).map(|digest| layout.contains(&singly, digest))
+        );
+    }
 
     #[test]
     fn every_backend_matches_single_calls_at_every_shape() {
@@ -180,7 +252,7 @@ mod tests {
                     filter.contains_each(late, &mut found).unwrap();
                     filter.insert_each(late, &mut new).unwrap();
                 } else {
-                    filter.extend(early);
+                    early.iter().for_each(|key| _ = filter.insert(key));
                     found = late.iter().map(|key| filter.contains(key)).collect();
                     new = late.iter().map(|key| filter.insert(key)).collect();
                 }

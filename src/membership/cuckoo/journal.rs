@@ -90,13 +90,24 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
     /// An insert that [`roll_back`](Self::roll_back) can take back.
     #[inline(always)]
     pub(super) fn insert_noting(&mut self, place: Place, journal: &mut Journal) -> Result<()> {
-        let route = self.insert_at(place)?;
+        if self.insert_evidently(place) {
+            return Ok(());
+        }
+        core::hint::cold_path();
+        let route = table::insert_routed(self.buckets.cells_mut(), place).ok_or(Error::Full)?;
+        self.len += 1;
         let len = self.len;
         if route != Route::Evident && !journal.push(Note { len, route }, S::ON_HEAP) {
             self.undo(place, route);
             return Err(Error::Full);
         }
         Ok(())
+    }
+
+    /// Inserts only if that is sure to need no note, and returns whether it did.
+    #[inline(always)]
+    pub(super) fn insert_evidently(&mut self, place: Place) -> bool {
+        !table::leads_first(self.slots(), place) && self.insert_if_room(place)
     }
 
     /// Takes back the inserts since `journal` began, which `inserted` starts with.
@@ -118,6 +129,7 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
         }
     }
 
+    #[inline(always)]
     fn undo(&mut self, place: Place, route: Route) {
         table::undo(self.buckets.cells_mut(), place, route);
         self.len -= 1;
