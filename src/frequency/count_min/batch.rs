@@ -1,15 +1,50 @@
-//! Adding and querying many keys at once. Hashes and columns are computed in vectors for a block
-//! of keys, and the block then visits four rows at a time where it can, or else one.
+//! Adding and querying many keys at once.
 
-use super::CountMinIn;
-use super::layout::Layout;
+use super::layout::NARROW;
+use super::{CountMin, CountMinIn};
 use crate::base::counter::Counter;
 use crate::base::error::{Error, Result, ensure};
-use crate::base::math::remix;
-use crate::base::simd::{self, BLOCK, picks::Picks};
-use crate::hash::{NativeScheme, digest_block, split_words};
-use crate::keys::key::Key;
+use crate::base::forms::from_iterator;
+use crate::base::simd::{self, rows::GROUP, rows::Rows};
+use crate::hash::{ConstScheme, NativeScheme};
+use crate::keys::{feed::feed, key::Key};
 use crate::storage::{Grid, StorageMut};
+
+/// Below this many keys, filling the pipeline costs more than it gains.
+const FEWEST: usize = 8;
+
+/// Runs `job` on the best back end, with the [`Rows`] of `sketch`. Each arm compiles with its
+/// constants, which unrolls the usual shape at run-time sizes too.
+macro_rules! with_rows {
+    ($sketch:ident, |$rows:ident| $job:expr) => {
+        simd::dispatch(
+            #[inline(always)]
+            move |_| {
+                let (width, depth) = ($sketch.layout().width, $sketch.layout().depth);
+                if width <= NARROW && depth == 4 {
+                    let $rows = Rows::<4> { width, depth: 4 };
+                    $job
+                } else if width <= NARROW {
+                    let $rows = Rows::<4> { width, depth };
+                    $job
+                } else {
+                    let $rows = Rows::<2> { width, depth };
+                    $job
+                }
+            },
+        )
+    };
+}
+
+/// Splits `keys` into groups for the pipeline, and the rest for single calls.
+#[inline(always)]
+fn split_groups<K>(keys: &[K]) -> (&[[K; GROUP]], &[K]) {
+    if simd::AVAILABLE && keys.len() >= FEWEST {
+        keys.as_chunks()
+    } else {
+        (&[], keys)
+    }
+}
 
 impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme> CountMinIn<S, H> {
     /// Writes each key's [`estimate`](Self::estimate) to its place in `estimates`.
@@ -19,31 +54,23 @@ impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme> CountMinIn<S, H> {
     #[inline]
     pub fn estimate_each<K: Key<H>>(&self, keys: &[K], estimates: &mut [C]) -> Result<()> {
         ensure(keys.len() == estimates.len(), Error::LengthMismatch)?;
-        let (blocks, rest) = simd::split_blocks(keys);
-        let (answer_blocks, answers) = simd::split_blocks_mut(estimates);
-        simd::dispatch_for(
-            blocks,
-            #[inline(always)]
-            |_| {
-                for (keys, answers) in blocks.iter().zip(answer_blocks) {
-                    self.estimate_block(keys, answers);
-                }
-            },
-        );
-        for (key, answer) in rest.iter().zip(answers) {
+        let (groups, rest) = split_groups(keys);
+        if !groups.is_empty() {
+            let (sketch, answers) = (self, estimates.as_chunks_mut().0);
+            with_rows!(sketch, |rows| rows.least(
+                sketch.counters(),
+                groups,
+                &sketch.scheme,
+                answers
+            ));
+        }
+        for (key, answer) in rest
+            .iter()
+            .zip(estimates.iter_mut().skip(groups.len() * GROUP))
+        {
             *answer = self.estimate(key);
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    fn estimate_block<K: Key<H>>(&self, keys: &[K; BLOCK], answers: &mut [C; BLOCK]) {
-        *answers = [C::MAX; BLOCK];
-        let mut query = Query {
-            counters: self.counters(),
-            answers,
-        };
-        sweep(self.layout(), digest_block(keys, &self.scheme), &mut query);
     }
 }
 
@@ -51,16 +78,8 @@ impl<C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme> CountMinIn<S, 
     /// Adds `weight` to each of `keys`. The state is the same as after adding them one by one.
     #[inline]
     pub fn add_all<K: Key<H>>(&mut self, keys: &[K], weight: C) {
-        let (blocks, rest) = split_words(keys);
-        simd::dispatch_for(
-            blocks,
-            #[inline(always)]
-            |_| {
-                for keys in blocks {
-                    self.add_block(keys, |_| weight);
-                }
-            },
-        );
+        let (groups, rest) = split_groups(keys);
+        self.add_groups(groups, move |_| [weight; GROUP]);
         for key in rest {
             self.add(key, weight);
         }
@@ -73,17 +92,10 @@ impl<C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme> CountMinIn<S, 
     #[inline]
     pub fn add_each<K: Key<H>>(&mut self, keys: &[K], weights: &[C]) -> Result<()> {
         ensure(keys.len() == weights.len(), Error::LengthMismatch)?;
-        let (blocks, rest) = simd::split_blocks(keys);
-        let (weight_blocks, rest_weights) = simd::split_blocks(weights);
-        simd::dispatch_for(
-            blocks,
-            #[inline(always)]
-            |_| {
-                for (keys, weights) in blocks.iter().zip(weight_blocks) {
-                    self.add_block(keys, |position| weights[position % BLOCK]);
-                }
-            },
-        );
+        let ((groups, rest), (weights, rest_weights)) = (split_groups(keys), split_groups(weights));
+        self.add_groups(groups, move |group| {
+            *weights.get(group).unwrap_or(&[C::ZERO; GROUP])
+        });
         for (key, &weight) in rest.iter().zip(rest_weights) {
             self.add(key, weight);
         }
@@ -91,74 +103,42 @@ impl<C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme> CountMinIn<S, 
     }
 
     #[inline(always)]
-    fn add_block<K: Key<H>>(&mut self, keys: &[K; BLOCK], weight: impl Fn(usize) -> C) {
-        let (layout, digests) = (self.layout(), digest_block(keys, &self.scheme));
-        let counters = self.grid.cells_mut();
-        sweep(layout, digests, &mut Add { counters, weight });
+    fn add_groups<K: Key<H>>(
+        &mut self,
+        groups: &[[K; GROUP]],
+        weights: impl Fn(usize) -> [C; GROUP],
+    ) {
+        if !groups.is_empty() {
+            let sketch = self;
+            with_rows!(sketch, |rows| rows.add(
+                sketch.grid.cells_mut(),
+                groups,
+                &sketch.scheme,
+                weights
+            ));
+        }
     }
 }
 
-/// What a block of keys does in some rows, which start at the counter `start`.
-trait Visit {
-    fn rows<const ROWS: usize>(&mut self, start: usize, picks: &Picks<ROWS>);
-}
-
-struct Query<'a, C> {
-    counters: &'a [C],
-    answers: &'a mut [C; BLOCK],
-}
-
-impl<C: Counter> Visit for Query<'_, C> {
-    #[inline(always)]
-    fn rows<const ROWS: usize>(&mut self, start: usize, picks: &Picks<ROWS>) {
-        picks.for_each(
-            self.counters.get(start..).unwrap_or_default(),
-            #[inline(always)]
-            |key, counts| {
-                let least = &mut self.answers[key % BLOCK];
-                *least = counts.iter().fold(*least, |least, &count| least.min(count));
-            },
+/// Adds a weight of one to each key, in batches.
+impl<C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme, K: Key<H>> Extend<K>
+    for CountMinIn<S, H>
+{
+    #[inline]
+    fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
+        feed::<256, _, _, _>(
+            self,
+            keys,
+            self.scheme,
+            |sketch, key| _ = sketch.add(key, C::ONE),
+            |sketch, keys| sketch.add_all(keys, C::ONE),
         );
     }
 }
 
-struct Add<'a, C, W> {
-    counters: &'a mut [C],
-    weight: W,
-}
-
-impl<C: Counter, W: Fn(usize) -> C> Visit for Add<'_, C, W> {
-    #[inline(always)]
-    fn rows<const ROWS: usize>(&mut self, start: usize, picks: &Picks<ROWS>) {
-        picks.for_each_mut(
-            self.counters.get_mut(start..).unwrap_or_default(),
-            #[inline(always)]
-            |key, count| count.increase((self.weight)(key)),
-        );
-    }
-}
-
-/// Takes a block of digests through every row.
-#[inline(always)]
-fn sweep(layout: Layout, mut words: [u64; BLOCK], visit: &mut impl Visit) {
-    let mut row = 0;
-    while row < layout.depth {
-        if layout.needs_fresh_bits(row) {
-            for word in &mut words {
-                *word = remix(*word);
-            }
-        }
-        let (start, width) = (row as usize * layout.width as usize, layout.width);
-        if layout.has_four_rows_at(row) {
-            let bits = |word, row| layout.bits(word, row);
-            visit.rows(start, &Picks::<4>::new(&words, width, bits));
-            row += 4;
-        } else {
-            let bits = |word, _| layout.bits(word, row);
-            visit.rows(start, &Picks::<1>::new(&words, width, bits));
-            row += 1;
-        }
-    }
+from_iterator! {
+    [const W: usize, const D: usize, C: Counter, H: NativeScheme + ConstScheme, K: Key<H>]
+    K => CountMin<W, D, C, H>
 }
 
 #[cfg(test)]
@@ -170,7 +150,7 @@ mod tests {
     use crate::count_min::BorrowedCountMin;
 
     fn batches_equal_single_calls<C: Counter>(width: usize, depth: usize, heavy: C) {
-        let keys: Vec<u32> = (0..1000).map(|i| i * i % 211).collect();
+        let keys: Vec<u32> = (0..1003).map(|i| i * i % 211).collect();
         let weights: Vec<C> = keys
             .iter()
             .map(|key| [C::ONE, heavy][usize::from(key % 50 == 0)])
@@ -201,7 +181,15 @@ mod tests {
 
     #[test]
     fn every_backend_matches_single_calls_at_every_shape() {
-        for (width, depth) in [(1, 1), (256, 4), (1000, 9), (65_536, 4), (65_537, 5)] {
+        let narrow = [
+            (1, 1),
+            (256, 4),
+            (1000, 9),
+            (65_535, 4),
+            (65_536, 4),
+            (3, 32),
+        ];
+        for (width, depth) in narrow.into_iter().chain([(65_537, 5), (1 << 17, 2)]) {
             batches_equal_single_calls(width, depth, u16::MAX / 3);
             batches_equal_single_calls(width, depth, u32::MAX / 3);
             batches_equal_single_calls(width, depth, u64::MAX / 3);

@@ -6,7 +6,7 @@ use crate::base::math::{reduce, remix};
 use crate::storage::{Grid, SizedGrid};
 
 /// Up to this width, a 64-bit word has independent bits for four rows; beyond it, for two.
-const NARROW: u32 = 1 << 16;
+pub(super) const NARROW: u32 = 1 << 16;
 
 /// A sketch's dimensions, and the arithmetic that every form of it shares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,20 +111,14 @@ impl Layout {
 
     /// Whether the rows before `row` have used up their word.
     #[inline(always)]
-    pub(crate) fn needs_fresh_bits(self, row: u32) -> bool {
+    fn needs_fresh_bits(self, row: u32) -> bool {
         row > 0 && self.offset(row) == 0
     }
 
     /// The bits that choose the column in `row`, from the word that serves it.
     #[inline(always)]
-    pub(crate) fn bits(self, word: u64, row: u32) -> u32 {
+    fn bits(self, word: u64, row: u32) -> u32 {
         (word.rotate_left(self.offset(row)) >> 32) as u32
-    }
-
-    /// Whether one word serves the four rows from `row` on.
-    #[inline(always)]
-    pub(crate) fn has_four_rows_at(self, row: u32) -> bool {
-        self.width <= NARROW && row.is_multiple_of(4) && row + 4 <= self.depth
     }
 
     /// How far from the top of its word the bits of `row` start.

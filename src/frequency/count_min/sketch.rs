@@ -7,7 +7,7 @@ use crate::base::bounds::Bounds;
 use crate::base::counter::Counter;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::pane::pane;
-use crate::base::simd;
+use crate::base::simd::{self, rows};
 use crate::hash::{ConstScheme, NativeScheme, Standard};
 use crate::keys::key::Key;
 use crate::storage::{Grid, StorageMut};
@@ -27,10 +27,14 @@ impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme> CountMinIn<S, H> {
     #[inline]
     #[must_use]
     pub fn estimate(&self, key: impl Key<H>) -> C {
+        let (layout, digest) = (self.layout(), key.digest(&self.scheme).bits());
         let counters = self.counters();
+        if const { simd::AVAILABLE } {
+            return rows::least(counters, layout.width, layout.depth, digest);
+        }
         let mut least = C::MAX;
-        self.layout().for_each_cell(
-            key.digest(&self.scheme).bits(),
+        layout.for_each_cell(
+            digest,
             #[inline(always)]
             |cell| least = counters.get(cell).map_or(least, |&count| count.min(least)),
         );
@@ -179,6 +183,10 @@ impl<C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme> CountMinIn<S, 
     fn update(&mut self, key: impl Key<H>, mut change: impl FnMut(&mut C)) {
         let (layout, digest) = (self.layout(), key.digest(&self.scheme).bits());
         let counters = self.grid.cells_mut();
+        if const { simd::AVAILABLE } {
+            return rows::update(counters, layout.width, layout.depth, digest, change);
+        }
+        // eBPF's verifier needs each index checked where it is used.
         layout.for_each_cell(
             digest,
             #[inline(always)]

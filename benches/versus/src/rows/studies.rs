@@ -9,7 +9,7 @@ use sketchlet::{CountMin, HeapBloomFilter, HeapCountMin, HeapCuckooFilter, HeapH
 use crate::data::{keys, near};
 use crate::harness::Options;
 
-/// Times `batch` on runs of 7 and of 100 keys, beside `single` on the same runs.
+/// Times `batch` on runs of a few keys, beside `single` on the same runs.
 fn small_batches<S>(
     options: &Options,
     family: &str,
@@ -19,7 +19,7 @@ fn small_batches<S>(
     holds: impl Fn(&S, u64) -> bool,
 ) {
     let keys = keys(0..28_000);
-    for len in [7, 100] {
+    for len in [1, 4, 7, 8, 11, 16, 32, 100] {
         let runs = || keys.chunks(black_box(len));
         let check = |sketch: &mut S, ()| holds(sketch, keys[0]);
         options
