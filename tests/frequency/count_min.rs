@@ -118,6 +118,21 @@ fn a_refused_operation_changes_nothing() {
 }
 
 #[test]
+fn extend_and_collect_count_each_key_once() {
+    for len in [0, 1, 63, 64, 256, 257, 1000] {
+        let numbers = || (0..len).map(|number| number % 300);
+        let texts = || numbers().map(|number| number.to_string());
+        let mut single = CountMin::<1000, 4>::new();
+        numbers().for_each(|key| _ = single.add(key, 1));
+        let mut batched: CountMin<1000, 4> = numbers().collect();
+        assert_eq!(batched, single);
+        texts().for_each(|key| _ = single.add(key, 1));
+        batched.extend(texts());
+        assert_eq!(batched, single);
+    }
+}
+
+#[test]
 fn a_borrowed_sketch_starts_empty_and_matches_an_inline_one() {
     let mut cells = [9; 300];
     let mut borrowed = BorrowedCountMin::new(&mut cells, 3).unwrap();

@@ -135,6 +135,8 @@ fn exa_log_log<K: Key<Standard>>(keys: &[K], choices: &mut Choices) {
 
 fn count_min<K: Key<Standard>, C: Counter>(keys: &[K], choices: &mut Choices) {
     let width = cells::<C>(choices);
+    // A power of two has its own way to a column.
+    let width = choices.pick(&[width, width.next_power_of_two()]);
     let depth = 1 + choices.below(if width > 200 { 5 } else { 32 });
     let mut single = HeapCountMin::<C>::new(width, depth).unwrap();
     let mut batch = single.clone();
@@ -154,6 +156,8 @@ fn count_min<K: Key<Standard>, C: Counter>(keys: &[K], choices: &mut Choices) {
     {
         single.add(key, weight);
     }
+    batch.extend(first);
+    each(first, |key| single.add(key, C::ONE));
     assert_eq!(batch, single);
     let estimates = answers(keys, C::MAX, |out| batch.estimate_each(keys, out));
     assert_eq!(estimates, each(keys, |key| single.estimate(key)));

@@ -1,4 +1,4 @@
-//! Takes a batch of keys through the rows of a Count-Min table, to the cells that its layout gives.
+//! Takes keys through the rows of a Count-Min table, to the cells that its layout gives.
 //!
 //! A batch is a pipeline. It computes the columns of a few keys in vectors while it visits the
 //! cells of the keys before them, so that the multiplier and the memory work at the same time.
@@ -209,31 +209,23 @@ impl<const LANES: usize> Rows<LANES> {
     /// Calls `visit` with each key's position in its group, the start of a row, and its column there.
     #[inline(always)]
     fn for_each_cell(self, columns: &[Words], mut visit: impl FnMut(usize, usize, usize)) {
-        for (index, columns) in columns.iter().enumerate() {
-            for lane in 0..LANES {
-                let row = index * LANES + lane;
-                if row >= self.depth as usize {
-                    return;
-                }
-                // The first row has the top bits. Loading a lane is cheaper than shifting it out.
-                let place = if cfg!(target_endian = "big") {
-                    lane
-                } else {
-                    LANES - 1 - lane
-                };
-                for (key, word) in columns.iter().enumerate() {
-                    let column = match LANES {
-                        4 => usize::from(cast_ref::<_, [u16; 4]>(word)[place]),
-                        _ => cast_ref::<_, [u32; 2]>(word)[place % 2] as usize,
-                    };
-                    visit(key, row * self.width as usize, column);
-                }
-            }
-            // SAFETY: there is no instruction. It keeps this loop from becoming slow gathers.
-            #[cfg(target_arch = "x86_64")]
-            unsafe {
-                core::arch::asm!("", options(nomem, nostack, preserves_flags))
+        for row in 0..self.depth as usize {
+            let Some(columns) = columns.get(row / LANES) else {
+                return;
             };
+            // The first row has the top bits. Loading a lane is cheaper than shifting it out.
+            let lane = if cfg!(target_endian = "big") {
+                row
+            } else {
+                !row
+            } % LANES;
+            for (key, word) in columns.iter().enumerate() {
+                let column = match LANES {
+                    4 => usize::from(cast_ref::<_, [u16; 4]>(word)[lane]),
+                    _ => cast_ref::<_, [u32; 2]>(word)[lane % 2] as usize,
+                };
+                visit(key, row * self.width as usize, column);
+            }
         }
     }
 }
@@ -306,12 +298,64 @@ fn walk(cells: usize, width: u32, depth: u32, digest: u64, mut visit: impl FnMut
     if (depth == 4) & width.is_power_of_two() & narrow.fits(cells) {
         let word = digest >> (16 - width.trailing_zeros());
         for lane in 0..4 {
-            let column = (word >> (48 - 16 * lane)) as u32 & (width - 1);
+            let mask = if lane == 0 { u32::MAX } else { width - 1 };
+            let column = (word >> (48 - 16 * lane)) as u32 & mask;
             visit(lane * width as usize, column as usize);
         }
-    } else if narrow.fits(cells) {
+        return;
+    }
+    core::hint::cold_path();
+    if narrow.fits(cells) {
         narrow.walk(digest, visit);
     } else if wide.fits(cells) {
         wide.walk(digest, visit);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::hash::{Digest, Standard};
+
+    #[test]
+    fn the_last_cell_is_reached_and_a_table_that_is_too_short_is_skipped() {
+        let keys = [[Digest::<Standard>::from_bits(u64::MAX); GROUP]];
+        for (width, depth, expected) in [
+            (2, 4, [0, 5]),
+            (0, 4, [0, 0]),
+            (3, 4, [0, 0]),
+            (4, 4, [0, 0]),
+            (2, 0, [0, 0]),
+        ] {
+            let mut table = [0u32; 8];
+            Rows::<4> { width, depth }.add(&mut table, &keys, &Standard, |_| [1; GROUP]);
+            update(&mut table, width, depth, u64::MAX, |cell| *cell += 1);
+            assert_eq!(table, [expected; 4].as_flattened());
+        }
+    }
+
+    #[test]
+    fn packed_columns_equal_single_ones_where_the_multiplication_carries() {
+        for width in [1, 3, 255, 1000, 4096, 32_769, 65_535, 65_536] {
+            let rows = Rows::<4> { width, depth: 4 };
+            // The least bits of a column, and the greatest of the column before it.
+            for column in (0..width).step_by(width as usize / 50 + 1) {
+                let edge = (u64::from(column) << 32).div_ceil(width.into());
+                let words = [
+                    edge,
+                    edge.wrapping_sub(1),
+                    edge << 16,
+                    (edge << 16).wrapping_sub(1),
+                ];
+                for words in [words, words.map(|word| word.rotate_left(32))] {
+                    let pack = |word| {
+                        (0..4).fold(0, |all, lane| {
+                            all << 16 | u64::from(rows.column(word, lane))
+                        })
+                    };
+                    assert_eq!(rows.columns(words), words.map(pack));
+                }
+            }
+        }
     }
 }

@@ -10,8 +10,9 @@ use crate::hash::{ConstScheme, NativeScheme};
 use crate::keys::{feed::feed, key::Key};
 use crate::storage::{Grid, StorageMut};
 
-/// Below this many keys, filling the pipeline costs more than it gains.
-const FEWEST: usize = 8;
+/// Below this many keys, or this many cells in all, filling the pipeline costs more than it gains.
+const FEWEST_KEYS: usize = 20;
+const FEWEST_CELLS: usize = 64;
 
 /// Runs `job` on the best back end, with the [`Rows`] of `sketch`. Each arm compiles with its
 /// constants, which unrolls the usual shape at run-time sizes too.
@@ -38,8 +39,11 @@ macro_rules! with_rows {
 
 /// Splits `keys` into groups for the pipeline, and the rest for single calls.
 #[inline(always)]
-fn split_groups<K>(keys: &[K]) -> (&[[K; GROUP]], &[K]) {
-    if simd::AVAILABLE && keys.len() >= FEWEST {
+fn split_groups<K>(keys: &[K], depth: usize) -> (&[[K; GROUP]], &[K]) {
+    if simd::AVAILABLE
+        && keys.len() >= FEWEST_KEYS
+        && keys.len().saturating_mul(depth) >= FEWEST_CELLS
+    {
         keys.as_chunks()
     } else {
         (&[], keys)
@@ -54,7 +58,7 @@ impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme> CountMinIn<S, H> {
     #[inline]
     pub fn estimate_each<K: Key<H>>(&self, keys: &[K], estimates: &mut [C]) -> Result<()> {
         ensure(keys.len() == estimates.len(), Error::LengthMismatch)?;
-        let (groups, rest) = split_groups(keys);
+        let (groups, rest) = split_groups(keys, self.depth());
         if !groups.is_empty() {
             let (sketch, answers) = (self, estimates.as_chunks_mut().0);
             with_rows!(sketch, |rows| rows.least(
@@ -78,7 +82,7 @@ impl<C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme> CountMinIn<S, 
     /// Adds `weight` to each of `keys`. The state is the same as after adding them one by one.
     #[inline]
     pub fn add_all<K: Key<H>>(&mut self, keys: &[K], weight: C) {
-        let (groups, rest) = split_groups(keys);
+        let (groups, rest) = split_groups(keys, self.depth());
         self.add_groups(groups, move |_| [weight; GROUP]);
         for key in rest {
             self.add(key, weight);
@@ -92,7 +96,10 @@ impl<C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme> CountMinIn<S, 
     #[inline]
     pub fn add_each<K: Key<H>>(&mut self, keys: &[K], weights: &[C]) -> Result<()> {
         ensure(keys.len() == weights.len(), Error::LengthMismatch)?;
-        let ((groups, rest), (weights, rest_weights)) = (split_groups(keys), split_groups(weights));
+        let ((groups, rest), (weights, rest_weights)) = (
+            split_groups(keys, self.depth()),
+            split_groups(weights, self.depth()),
+        );
         self.add_groups(groups, move |group| {
             *weights.get(group).unwrap_or(&[C::ZERO; GROUP])
         });
@@ -147,52 +154,81 @@ mod tests {
 
     use crate::base::counter::Counter;
     use crate::base::simd::testing::assert_backends_agree;
-    use crate::count_min::BorrowedCountMin;
+    use crate::count_min::{BorrowedCountMin, layout::Layout};
+    use crate::hash::Digest;
 
-    fn batches_equal_single_calls<C: Counter>(width: usize, depth: usize, heavy: C) {
-        let keys: Vec<u32> = (0..1003).map(|i| i * i % 211).collect();
-        let weights: Vec<C> = keys
-            .iter()
-            .map(|key| [C::ONE, heavy][usize::from(key % 50 == 0)])
-            .collect();
-        let fill = |batched: bool| {
-            let (mut cells, mut spare) =
-                (vec![C::ZERO; width * depth], vec![C::ZERO; width * depth]);
-            let mut sketch = BorrowedCountMin::new(&mut cells, depth).unwrap();
-            let mut other = BorrowedCountMin::new(&mut spare, depth).unwrap();
-            let mut estimates = vec![C::ZERO; keys.len()];
-            if batched {
-                sketch.add_all(&keys, C::ONE);
-                other.add_each(&keys, &weights).unwrap();
-                other.estimate_each(&keys, &mut estimates).unwrap();
-            } else {
-                for (key, &weight) in keys.iter().zip(&weights) {
-                    sketch.add(key, C::ONE);
-                    other.add(key, weight);
-                }
-                estimates = keys.iter().map(|key| other.estimate(key)).collect();
-            }
-            sketch.merge(&other).unwrap();
-            other.halve();
-            (cells, spare, estimates)
+    /// Holds batches and single calls to the cells that firmware uses, which no kernel computes.
+    fn calls_match_the_layout<C: Counter>(width: usize, depth: usize, len: u32, heavy: C) {
+        let keys: Vec<u32> = (0..len).map(|i| i * i % 211).collect();
+        let weight = |key: &u32| [C::ONE, heavy][usize::from(key % 5 == 0)];
+        let weights: Vec<C> = keys.iter().map(weight).collect();
+        let cells_of = |key: &u32| {
+            let (digest, mut cells): (Digest, _) = (Digest::of(key), Vec::new());
+            let layout = Layout::new(width, depth).unwrap();
+            layout.for_each_cell(digest.to_bits(), |cell| cells.push(cell));
+            cells.into_iter()
         };
-        assert!(assert_backends_agree(|| fill(true)) == fill(false));
+        let mut expected = vec![C::ZERO; width * depth];
+        for key in &keys {
+            cells_of(key).for_each(|at| expected[at] = expected[at].plus(weight(key)).plus(C::ONE));
+        }
+        let least = |key| cells_of(key).map(|cell| expected[cell]).min().unwrap();
+        let estimates: Vec<C> = keys.iter().map(least).collect();
+
+        let fill = |batched: bool| {
+            let (mut cells, mut answers) = (vec![C::ZERO; width * depth], weights.clone());
+            let mut sketch = BorrowedCountMin::new(&mut cells, depth).unwrap();
+            if batched {
+                sketch.add_each(&keys, &weights).unwrap();
+                sketch.add_all(&keys, C::ONE);
+                sketch.estimate_each(&keys, &mut answers).unwrap();
+            } else {
+                for key in &keys {
+                    sketch.add(key, weight(key).plus(C::ONE));
+                }
+                answers = keys.iter().map(|key| sketch.estimate(key)).collect();
+            }
+            (cells, answers)
+        };
+        let expected = (expected, estimates);
+        assert!(assert_backends_agree(|| fill(true)) == expected);
+        assert!(fill(false) == expected);
     }
 
     #[test]
-    fn every_backend_matches_single_calls_at_every_shape() {
+    fn every_backend_matches_the_layout_at_every_shape_up_to_saturation() {
         let narrow = [
             (1, 1),
             (256, 4),
             (1000, 9),
+            (3, 32),
             (65_535, 4),
             (65_536, 4),
-            (3, 32),
         ];
         for (width, depth) in narrow.into_iter().chain([(65_537, 5), (1 << 17, 2)]) {
-            batches_equal_single_calls(width, depth, u16::MAX / 3);
-            batches_equal_single_calls(width, depth, u32::MAX / 3);
-            batches_equal_single_calls(width, depth, u64::MAX / 3);
+            calls_match_the_layout(width, depth, 503, u16::MAX / 3);
+            calls_match_the_layout(width, depth, 503, u32::MAX / 3);
+            calls_match_the_layout(width, depth, 503, u64::MAX / 3);
         }
+        calls_match_the_layout(65_537, 32, 503, u16::MAX - 2);
+    }
+
+    #[test]
+    fn a_batch_of_any_length_matches_the_layout() {
+        for len in 0..40 {
+            calls_match_the_layout(100, 4, len, u32::MAX - 2);
+        }
+    }
+
+    #[test]
+    fn every_backend_merges_and_halves_alike() {
+        let halved = assert_backends_agree(|| {
+            let mut sketch = crate::CountMin::<100, 3, u16>::new();
+            (0..300u16).for_each(|key| _ = sketch.add(key, key * 50));
+            sketch.merge(&sketch.clone()).unwrap();
+            sketch.halve();
+            sketch
+        });
+        assert!(halved.is_saturated());
     }
 }

@@ -28,7 +28,7 @@ use crate::storage::{InlineGrid, SizedGrid};
 ///
 /// # Main methods
 /// - [`add`](CountMinIn::add) adds weight to a key, and [`add_all`](CountMinIn::add_all) does so
-///   for a slice of keys.
+///   for a slice of keys. `extend` and `collect` add one to each key of an iterator.
 /// - [`estimate`](CountMinIn::estimate) gives a key's frequency, and [`bounds`](CountMinIn::bounds)
 ///   gives the range of the true one.
 /// - [`merge`](CountMinIn::merge) adds the counts of another sketch, and

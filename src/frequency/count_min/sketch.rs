@@ -24,7 +24,8 @@ pub struct CountMinIn<S, H = Standard> {
 
 impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme> CountMinIn<S, H> {
     /// At least the weight that `key` has been given.
-    #[inline]
+    #[cfg_attr(target_os = "none", inline)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     #[must_use]
     pub fn estimate(&self, key: impl Key<H>) -> C {
         let (layout, digest) = (self.layout(), key.digest(&self.scheme).bits());
@@ -154,7 +155,8 @@ impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme, T: Tick> View<'_, CountMinI
 
 impl<C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme> CountMinIn<S, H> {
     /// Adds `weight` to `key`, and returns the key's new estimate, which costs nothing if unused.
-    #[inline]
+    #[cfg_attr(target_os = "none", inline)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn add(&mut self, key: impl Key<H>, weight: C) -> C {
         let mut least = C::MAX;
         self.update(key, |count| {
