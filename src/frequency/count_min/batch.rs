@@ -37,16 +37,14 @@ macro_rules! with_rows {
     };
 }
 
-/// Splits `keys` into groups for the pipeline, and the rest for single calls.
+/// Splits `keys` into the first ones, for single calls, and groups for the pipeline.
 #[inline(always)]
-fn split_groups<K>(keys: &[K], depth: usize) -> (&[[K; GROUP]], &[K]) {
-    if simd::AVAILABLE
-        && keys.len() >= FEWEST_KEYS
-        && keys.len().saturating_mul(depth) >= FEWEST_CELLS
-    {
-        keys.as_chunks()
+fn split_groups<K>(keys: &[K], depth: usize) -> (&[K], &[[K; GROUP]]) {
+    let len = keys.len();
+    if simd::AVAILABLE && len >= FEWEST_KEYS && len.saturating_mul(depth) >= FEWEST_CELLS {
+        keys.as_rchunks()
     } else {
-        (&[], keys)
+        (keys, &[])
     }
 }
 
@@ -58,21 +56,18 @@ impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme> CountMinIn<S, H> {
     #[inline]
     pub fn estimate_each<K: Key<H>>(&self, keys: &[K], estimates: &mut [C]) -> Result<()> {
         ensure(keys.len() == estimates.len(), Error::LengthMismatch)?;
-        let (groups, rest) = split_groups(keys, self.depth());
+        let (first, groups) = split_groups(keys, self.depth());
+        for (key, answer) in first.iter().zip(&mut *estimates) {
+            *answer = self.estimate(key);
+        }
         if !groups.is_empty() {
-            let (sketch, answers) = (self, estimates.as_chunks_mut().0);
+            let (sketch, answers) = (self, estimates.as_rchunks_mut().1);
             with_rows!(sketch, |rows| rows.least(
                 sketch.counters(),
                 groups,
                 &sketch.scheme,
                 answers
             ));
-        }
-        for (key, answer) in rest
-            .iter()
-            .zip(estimates.iter_mut().skip(groups.len() * GROUP))
-        {
-            *answer = self.estimate(key);
         }
         Ok(())
     }
@@ -82,11 +77,9 @@ impl<C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme> CountMinIn<S, 
     /// Adds `weight` to each of `keys`. The state is the same as after adding them one by one.
     #[inline]
     pub fn add_all<K: Key<H>>(&mut self, keys: &[K], weight: C) {
-        let (groups, rest) = split_groups(keys, self.depth());
+        let (first, groups) = split_groups(keys, self.depth());
+        self.add_singly(first.iter().map(|key| (key, weight)));
         self.add_groups(groups, move |_| [weight; GROUP]);
-        for key in rest {
-            self.add(key, weight);
-        }
     }
 
     /// Adds to each of `keys` its own weight. The state is the same as after adding them one by one.
@@ -96,17 +89,29 @@ impl<C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme> CountMinIn<S, 
     #[inline]
     pub fn add_each<K: Key<H>>(&mut self, keys: &[K], weights: &[C]) -> Result<()> {
         ensure(keys.len() == weights.len(), Error::LengthMismatch)?;
-        let ((groups, rest), (weights, rest_weights)) = (
-            split_groups(keys, self.depth()),
-            split_groups(weights, self.depth()),
-        );
+        let (first, groups) = split_groups(keys, self.depth());
+        self.add_singly(first.iter().zip(weights.iter().copied()));
+        let weights = weights.as_rchunks().1;
         self.add_groups(groups, move |group| {
             *weights.get(group).unwrap_or(&[C::ZERO; GROUP])
         });
-        for (key, &weight) in rest.iter().zip(rest_weights) {
-            self.add(key, weight);
-        }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn add_singly<K: Key<H>>(&mut self, entries: impl Iterator<Item = (K, C)>) {
+        if const { !simd::AVAILABLE } {
+            for (key, weight) in entries {
+                self.add(key, weight);
+            }
+            return;
+        }
+        // A local form keeps the dimensions in registers, whatever is written to the counters.
+        let (scheme, grid) = (self.scheme, self.layout().grid(self.grid.cells_mut()));
+        let mut local = CountMinIn { grid, scheme };
+        for (key, weight) in entries {
+            local.add(key, weight);
+        }
     }
 
     #[inline(always)]

@@ -199,9 +199,19 @@ fn queries<K: Key + Copy>(options: &Options, name: &str, keys: &[K], hash: impl 
         .for_scale()
         .enter("borrowed form", answers, |a| ask(&lent, keys, a, calls), check)
         .for_scale()
-        .enter("asap_sketchlib", answers, |a| answer_each(keys, a, |k| asap.estimate_with_hash(&hash(k)) as u32), check);
+        .enter(
+            "asap_sketchlib",
+            answers,
+            |a| answer_each(keys, a, |k| asap.estimate_with_hash(&hash(k)) as u32),
+            check,
+        );
     let row = if calls == Calls::Single || K::IS_BYTES {
-        row.enter("our hash in a bare loop", answers, |a| answer_each(keys, a, |k| read_bare(&table, columns(k))), check)
+        row.enter(
+            "our hash in a bare loop",
+            answers,
+            |a| answer_each(keys, a, |k| read_bare(&table, columns(k))),
+            check,
+        )
     } else {
         let work = |a: &mut Vec<u32>| answer_each(&known, a, |at| read_bare(&table, at.map(usize::from)));
         row.enter("the loads alone", answers, work, check)
@@ -217,7 +227,8 @@ fn large(options: &Options) {
     let data = vec![0; 4 * LARGE_WIDTH].try_into().unwrap();
     let asap = RefCell::new(LargeAsap::from_storage(LargeMatrix { data }));
     let table = vec![1u32; 4 * LARGE_WIDTH];
-    let read_four = |key: u64| (0..4).map(|row| table[row * LARGE_WIDTH + (key >> (14 * row)) as usize % LARGE_WIDTH]).min();
+    let read_four =
+        |key: u64| (0..4).map(|row| table[row * LARGE_WIDTH + (key >> (14 * row)) as usize % LARGE_WIDTH]).min();
     let bare = |(): &mut ()| keys.iter().filter_map(|&key| read_four(key)).sum::<u32>();
     let read_all = |(): &mut (), sum| sum as usize == keys.len();
     ours.borrow_mut().add_all(&keys, 1);
@@ -225,9 +236,9 @@ fn large(options: &Options) {
 
     options
         .row("cms.batch_large", keys.len())
-        .enter(OURS, || ours.borrow_mut(), |s| add(s, &keys, Calls::Batch), |s, ()| s.estimate(keys[1]) > 1)
         .enter("single calls", || ours.borrow_mut(), |s| add(s, &keys, Calls::Single), |s, ()| s.estimate(keys[1]) > 1)
         .for_scale()
+        .enter(OURS, || ours.borrow_mut(), |s| add(s, &keys, Calls::Batch), |s, ()| s.estimate(keys[1]) > 1)
         .enter(
             "asap_sketchlib",
             || asap.borrow_mut(),
@@ -246,7 +257,12 @@ fn large(options: &Options) {
         .enter(OURS, answers, |a| ask(&ours, &keys, a, Calls::Batch), check)
         .enter("single calls", answers, |a| ask(&ours, &keys, a, Calls::Single), check)
         .for_scale()
-        .enter("asap_sketchlib", answers, |a| answer_each(&keys, a, |k| asap.estimate_with_hash(&wide_hash(k)) as u32), check)
+        .enter(
+            "asap_sketchlib",
+            answers,
+            |a| answer_each(&keys, a, |k| asap.estimate_with_hash(&wide_hash(k)) as u32),
+            check,
+        )
         .enter("four bare random reads", || (), bare, read_all)
         .for_scale()
         .run();

@@ -19,7 +19,7 @@ fn small_batches<S>(
     holds: impl Fn(&S, u64) -> bool,
 ) {
     let keys = keys(0..28_000);
-    for len in [1, 4, 7, 8, 11, 16, 32, 100] {
+    for len in [1, 7, 20, 32, 100] {
         let runs = || keys.chunks(black_box(len));
         let check = |sketch: &mut S, ()| holds(sketch, keys[0]);
         options
