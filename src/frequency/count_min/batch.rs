@@ -1,15 +1,52 @@
-//! Adding and querying many keys at once. Hashes and columns are computed in vectors for a block
-//! of keys, and the block then visits four rows at a time where it can, or else one.
+//! Adding and querying many keys at once.
 
-use super::CountMinIn;
-use super::layout::Layout;
+use super::layout::NARROW;
+use super::{CountMin, CountMinIn};
 use crate::base::counter::Counter;
 use crate::base::error::{Error, Result, ensure};
-use crate::base::math::remix;
-use crate::base::simd::{self, BLOCK, picks::Picks};
-use crate::hash::{NativeScheme, digest_block, split_words};
-use crate::keys::key::Key;
+use crate::base::forms::from_iterator;
+use crate::base::simd::{self, rows::GROUP, rows::Rows};
+use crate::hash::{ConstScheme, NativeScheme};
+use crate::keys::{feed::feed, key::Key};
 use crate::storage::{Grid, StorageMut};
+
+/// Below this many keys, or this many cells in all, filling the pipeline costs more than it gains.
+const FEWEST_KEYS: usize = 20;
+const FEWEST_CELLS: usize = 64;
+
+/// Runs `job` on the best back end, with the [`Rows`] of `sketch`. Each arm compiles with its
+/// constants, which unrolls the usual shape at run-time sizes too.
+macro_rules! with_rows {
+    ($sketch:ident, |$rows:ident| $job:expr) => {
+        simd::dispatch(
+            #[inline(always)]
+            move |_| {
+                let (width, depth) = ($sketch.layout().width, $sketch.layout().depth);
+                if width <= NARROW && depth == 4 {
+                    let $rows = Rows::<4> { width, depth: 4 };
+                    $job
+                } else if width <= NARROW {
+                    let $rows = Rows::<4> { width, depth };
+                    $job
+                } else {
+                    let $rows = Rows::<2> { width, depth };
+                    $job
+                }
+            },
+        )
+    };
+}
+
+/// Splits `keys` into the first ones, for single calls, and groups for the pipeline.
+#[inline(always)]
+fn split_groups<K>(keys: &[K], depth: usize) -> (&[K], &[[K; GROUP]]) {
+    let len = keys.len();
+    if simd::AVAILABLE && len >= FEWEST_KEYS && len.saturating_mul(depth) >= FEWEST_CELLS {
+        keys.as_rchunks()
+    } else {
+        (keys, &[])
+    }
+}
 
 impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme> CountMinIn<S, H> {
     /// Writes each key's [`estimate`](Self::estimate) to its place in `estimates`.
@@ -19,31 +56,20 @@ impl<C: Counter, S: Grid<Cell = C>, H: NativeScheme> CountMinIn<S, H> {
     #[inline]
     pub fn estimate_each<K: Key<H>>(&self, keys: &[K], estimates: &mut [C]) -> Result<()> {
         ensure(keys.len() == estimates.len(), Error::LengthMismatch)?;
-        let (blocks, rest) = simd::split_blocks(keys);
-        let (answer_blocks, answers) = simd::split_blocks_mut(estimates);
-        simd::dispatch_for(
-            blocks,
-            #[inline(always)]
-            |_| {
-                for (keys, answers) in blocks.iter().zip(answer_blocks) {
-                    self.estimate_block(keys, answers);
-                }
-            },
-        );
-        for (key, answer) in rest.iter().zip(answers) {
+        let (first, groups) = split_groups(keys, self.depth());
+        for (key, answer) in first.iter().zip(&mut *estimates) {
             *answer = self.estimate(key);
         }
+        if !groups.is_empty() {
+            let (sketch, answers) = (self, estimates.as_rchunks_mut().1);
+            with_rows!(sketch, |rows| rows.least(
+                sketch.counters(),
+                groups,
+                &sketch.scheme,
+                answers
+            ));
+        }
         Ok(())
-    }
-
-    #[inline(always)]
-    fn estimate_block<K: Key<H>>(&self, keys: &[K; BLOCK], answers: &mut [C; BLOCK]) {
-        *answers = [C::MAX; BLOCK];
-        let mut query = Query {
-            counters: self.counters(),
-            answers,
-        };
-        sweep(self.layout(), digest_block(keys, &self.scheme), &mut query);
     }
 }
 
@@ -51,19 +77,9 @@ impl<C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme> CountMinIn<S, 
     /// Adds `weight` to each of `keys`. The state is the same as after adding them one by one.
     #[inline]
     pub fn add_all<K: Key<H>>(&mut self, keys: &[K], weight: C) {
-        let (blocks, rest) = split_words(keys);
-        simd::dispatch_for(
-            blocks,
-            #[inline(always)]
-            |_| {
-                for keys in blocks {
-                    self.add_block(keys, |_| weight);
-                }
-            },
-        );
-        for key in rest {
-            self.add(key, weight);
-        }
+        let (first, groups) = split_groups(keys, self.depth());
+        self.add_singly(first.iter().map(|key| (key, weight)));
+        self.add_groups(groups, move |_| [weight; GROUP]);
     }
 
     /// Adds to each of `keys` its own weight. The state is the same as after adding them one by one.
@@ -73,92 +89,68 @@ impl<C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme> CountMinIn<S, 
     #[inline]
     pub fn add_each<K: Key<H>>(&mut self, keys: &[K], weights: &[C]) -> Result<()> {
         ensure(keys.len() == weights.len(), Error::LengthMismatch)?;
-        let (blocks, rest) = simd::split_blocks(keys);
-        let (weight_blocks, rest_weights) = simd::split_blocks(weights);
-        simd::dispatch_for(
-            blocks,
-            #[inline(always)]
-            |_| {
-                for (keys, weights) in blocks.iter().zip(weight_blocks) {
-                    self.add_block(keys, |position| weights[position % BLOCK]);
-                }
-            },
-        );
-        for (key, &weight) in rest.iter().zip(rest_weights) {
-            self.add(key, weight);
-        }
+        let (first, groups) = split_groups(keys, self.depth());
+        self.add_singly(first.iter().zip(weights.iter().copied()));
+        let weights = weights.as_rchunks().1;
+        self.add_groups(groups, move |group| {
+            *weights.get(group).unwrap_or(&[C::ZERO; GROUP])
+        });
         Ok(())
     }
 
     #[inline(always)]
-    fn add_block<K: Key<H>>(&mut self, keys: &[K; BLOCK], weight: impl Fn(usize) -> C) {
-        let (layout, digests) = (self.layout(), digest_block(keys, &self.scheme));
-        let counters = self.grid.cells_mut();
-        sweep(layout, digests, &mut Add { counters, weight });
-    }
-}
-
-/// What a block of keys does in some rows, which start at the counter `start`.
-trait Visit {
-    fn rows<const ROWS: usize>(&mut self, start: usize, picks: &Picks<ROWS>);
-}
-
-struct Query<'a, C> {
-    counters: &'a [C],
-    answers: &'a mut [C; BLOCK],
-}
-
-impl<C: Counter> Visit for Query<'_, C> {
-    #[inline(always)]
-    fn rows<const ROWS: usize>(&mut self, start: usize, picks: &Picks<ROWS>) {
-        picks.for_each(
-            self.counters.get(start..).unwrap_or_default(),
-            #[inline(always)]
-            |key, counts| {
-                let least = &mut self.answers[key % BLOCK];
-                *least = counts.iter().fold(*least, |least, &count| least.min(count));
-            },
-        );
-    }
-}
-
-struct Add<'a, C, W> {
-    counters: &'a mut [C],
-    weight: W,
-}
-
-impl<C: Counter, W: Fn(usize) -> C> Visit for Add<'_, C, W> {
-    #[inline(always)]
-    fn rows<const ROWS: usize>(&mut self, start: usize, picks: &Picks<ROWS>) {
-        picks.for_each_mut(
-            self.counters.get_mut(start..).unwrap_or_default(),
-            #[inline(always)]
-            |key, count| count.increase((self.weight)(key)),
-        );
-    }
-}
-
-/// Takes a block of digests through every row.
-#[inline(always)]
-fn sweep(layout: Layout, mut words: [u64; BLOCK], visit: &mut impl Visit) {
-    let mut row = 0;
-    while row < layout.depth {
-        if layout.needs_fresh_bits(row) {
-            for word in &mut words {
-                *word = remix(*word);
+    fn add_singly<K: Key<H>>(&mut self, entries: impl Iterator<Item = (K, C)>) {
+        if const { !simd::AVAILABLE } {
+            for (key, weight) in entries {
+                self.add(key, weight);
             }
+            return;
         }
-        let (start, width) = (row as usize * layout.width as usize, layout.width);
-        if layout.has_four_rows_at(row) {
-            let bits = |word, row| layout.bits(word, row);
-            visit.rows(start, &Picks::<4>::new(&words, width, bits));
-            row += 4;
-        } else {
-            let bits = |word, _| layout.bits(word, row);
-            visit.rows(start, &Picks::<1>::new(&words, width, bits));
-            row += 1;
+        // A local form keeps the dimensions in registers, whatever is written to the counters.
+        let (scheme, grid) = (self.scheme, self.layout().grid(self.grid.cells_mut()));
+        let mut local = CountMinIn { grid, scheme };
+        for (key, weight) in entries {
+            local.add(key, weight);
         }
     }
+
+    #[inline(always)]
+    fn add_groups<K: Key<H>>(
+        &mut self,
+        groups: &[[K; GROUP]],
+        weights: impl Fn(usize) -> [C; GROUP],
+    ) {
+        if !groups.is_empty() {
+            let sketch = self;
+            with_rows!(sketch, |rows| rows.add(
+                sketch.grid.cells_mut(),
+                groups,
+                &sketch.scheme,
+                weights
+            ));
+        }
+    }
+}
+
+/// Adds a weight of one to each key, in batches.
+impl<C: Counter, S: Grid<Cell = C> + StorageMut, H: NativeScheme, K: Key<H>> Extend<K>
+    for CountMinIn<S, H>
+{
+    #[inline]
+    fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
+        feed::<256, _, _, _>(
+            self,
+            keys,
+            self.scheme,
+            |sketch, key| _ = sketch.add(key, C::ONE),
+            |sketch, keys| sketch.add_all(keys, C::ONE),
+        );
+    }
+}
+
+from_iterator! {
+    [const W: usize, const D: usize, C: Counter, H: NativeScheme + ConstScheme, K: Key<H>]
+    K => CountMin<W, D, C, H>
 }
 
 #[cfg(test)]
@@ -167,44 +159,81 @@ mod tests {
 
     use crate::base::counter::Counter;
     use crate::base::simd::testing::assert_backends_agree;
-    use crate::count_min::BorrowedCountMin;
+    use crate::count_min::{BorrowedCountMin, layout::Layout};
+    use crate::hash::Digest;
 
-    fn batches_equal_single_calls<C: Counter>(width: usize, depth: usize, heavy: C) {
-        let keys: Vec<u32> = (0..1000).map(|i| i * i % 211).collect();
-        let weights: Vec<C> = keys
-            .iter()
-            .map(|key| [C::ONE, heavy][usize::from(key % 50 == 0)])
-            .collect();
-        let fill = |batched: bool| {
-            let (mut cells, mut spare) =
-                (vec![C::ZERO; width * depth], vec![C::ZERO; width * depth]);
-            let mut sketch = BorrowedCountMin::new(&mut cells, depth).unwrap();
-            let mut other = BorrowedCountMin::new(&mut spare, depth).unwrap();
-            let mut estimates = vec![C::ZERO; keys.len()];
-            if batched {
-                sketch.add_all(&keys, C::ONE);
-                other.add_each(&keys, &weights).unwrap();
-                other.estimate_each(&keys, &mut estimates).unwrap();
-            } else {
-                for (key, &weight) in keys.iter().zip(&weights) {
-                    sketch.add(key, C::ONE);
-                    other.add(key, weight);
-                }
-                estimates = keys.iter().map(|key| other.estimate(key)).collect();
-            }
-            sketch.merge(&other).unwrap();
-            other.halve();
-            (cells, spare, estimates)
+    /// Holds batches and single calls to the cells that firmware uses, which no kernel computes.
+    fn calls_match_the_layout<C: Counter>(width: usize, depth: usize, len: u32, heavy: C) {
+        let keys: Vec<u32> = (0..len).map(|i| i * i % 211).collect();
+        let weight = |key: &u32| [C::ONE, heavy][usize::from(key % 5 == 0)];
+        let weights: Vec<C> = keys.iter().map(weight).collect();
+        let cells_of = |key: &u32| {
+            let (digest, mut cells): (Digest, _) = (Digest::of(key), Vec::new());
+            let layout = Layout::new(width, depth).unwrap();
+            layout.for_each_cell(digest.to_bits(), |cell| cells.push(cell));
+            cells.into_iter()
         };
-        assert!(assert_backends_agree(|| fill(true)) == fill(false));
+        let mut expected = vec![C::ZERO; width * depth];
+        for key in &keys {
+            cells_of(key).for_each(|at| expected[at] = expected[at].plus(weight(key)).plus(C::ONE));
+        }
+        let least = |key| cells_of(key).map(|cell| expected[cell]).min().unwrap();
+        let estimates: Vec<C> = keys.iter().map(least).collect();
+
+        let fill = |batched: bool| {
+            let (mut cells, mut answers) = (vec![C::ZERO; width * depth], weights.clone());
+            let mut sketch = BorrowedCountMin::new(&mut cells, depth).unwrap();
+            if batched {
+                sketch.add_each(&keys, &weights).unwrap();
+                sketch.add_all(&keys, C::ONE);
+                sketch.estimate_each(&keys, &mut answers).unwrap();
+            } else {
+                for key in &keys {
+                    sketch.add(key, weight(key).plus(C::ONE));
+                }
+                answers = keys.iter().map(|key| sketch.estimate(key)).collect();
+            }
+            (cells, answers)
+        };
+        let expected = (expected, estimates);
+        assert!(assert_backends_agree(|| fill(true)) == expected);
+        assert!(fill(false) == expected);
     }
 
     #[test]
-    fn every_backend_matches_single_calls_at_every_shape() {
-        for (width, depth) in [(1, 1), (256, 4), (1000, 9), (65_536, 4), (65_537, 5)] {
-            batches_equal_single_calls(width, depth, u16::MAX / 3);
-            batches_equal_single_calls(width, depth, u32::MAX / 3);
-            batches_equal_single_calls(width, depth, u64::MAX / 3);
+    fn every_backend_matches_the_layout_at_every_shape_up_to_saturation() {
+        let narrow = [
+            (1, 1),
+            (256, 4),
+            (1000, 9),
+            (3, 32),
+            (65_535, 4),
+            (65_536, 4),
+        ];
+        for (width, depth) in narrow.into_iter().chain([(65_537, 5), (1 << 17, 2)]) {
+            calls_match_the_layout(width, depth, 503, u16::MAX / 3);
+            calls_match_the_layout(width, depth, 503, u32::MAX / 3);
+            calls_match_the_layout(width, depth, 503, u64::MAX / 3);
         }
+        calls_match_the_layout(65_537, 32, 503, u16::MAX - 2);
+    }
+
+    #[test]
+    fn a_batch_of_any_length_matches_the_layout() {
+        for len in 0..40 {
+            calls_match_the_layout(100, 4, len, u32::MAX - 2);
+        }
+    }
+
+    #[test]
+    fn every_backend_merges_and_halves_alike() {
+        let halved = assert_backends_agree(|| {
+            let mut sketch = crate::CountMin::<100, 3, u16>::new();
+            (0..300u16).for_each(|key| _ = sketch.add(key, key * 50));
+            sketch.merge(&sketch.clone()).unwrap();
+            sketch.halve();
+            sketch
+        });
+        assert!(halved.is_saturated());
     }
 }
