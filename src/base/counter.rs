@@ -50,12 +50,17 @@ pub trait Arithmetic: bytemuck::Pod + TryFrom<u64> {
     }
 }
 
-/// On x86-64 this stays out of line, or the compiler turns the branch back into a choice.
+/// On x86-64 the value is hidden, or the compiler turns the branch back into a choice. A call would
+/// do that too, but makes the loop around it keep its registers on the stack.
 #[cold]
-#[cfg_attr(target_arch = "x86_64", inline(never))]
-#[cfg_attr(not(target_arch = "x86_64"), inline(always))]
+#[inline(always)]
 fn saturate<C: Arithmetic>(count: &mut C) {
-    *count = C::MAX;
+    #[cfg(target_arch = "x86_64")]
+    core::hint::cold_path();
+    *count = cfg_select! {
+        target_arch = "x86_64" => core::hint::black_box(C::MAX),
+        _ => C::MAX,
+    };
 }
 
 macro_rules! impl_arithmetic {

@@ -41,12 +41,14 @@ macro_rules! on_backend {
     };
 }
 
+pub(crate) mod ahead;
 #[cfg(feature = "alloc")]
 pub(crate) mod aligned;
 pub(crate) mod bits;
 pub(crate) mod blocks;
 pub(crate) mod picks;
 pub(crate) mod registers;
+pub(crate) mod rows;
 pub(crate) mod runs;
 pub(crate) mod sift;
 pub(crate) mod tags;

@@ -53,8 +53,8 @@ impl<const LANES: usize> Rows<LANES> {
                 self.for_each_cell(
                     columns,
                     #[inline(always)]
-                    // SAFETY: `sweep` gives columns only if the rows fit the table.
                     |key, row, column| {
+                        // SAFETY: `sweep` gives columns only if the rows fit the table.
                         unsafe { table.get_unchecked_mut(row..).get_unchecked_mut(column) }
                             .increase(weights[key])
                     },
@@ -282,8 +282,8 @@ pub(crate) fn least<C: Counter>(table: &[C], width: u32, depth: u32, digest: u64
         depth,
         digest,
         #[inline(always)]
-        // SAFETY: `walk` keeps within the table.
         |row, column| {
+            // SAFETY: `walk` keeps within the table.
             least = least.min(*unsafe { table.get_unchecked(row..).get_unchecked(column) })
         },
     );

@@ -17,10 +17,12 @@ pub(crate) fn in_runs<const RUN: usize, T: Copy>(
         batch,
     };
     loop {
-        while run.len < RUN {
-            let Some(item) = items.next() else { return };
-            run.places[run.len].write(item);
+        for (place, item) in run.places.iter_mut().zip(&mut items) {
+            place.write(item);
             run.len += 1;
+        }
+        if run.len < RUN {
+            return;
         }
         run.flush();
     }

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use super::{ConstScheme, NativeScheme, Scheme, Standard};
-use crate::base::simd::{self, BLOCK};
+use crate::base::simd::BLOCK;
 use crate::keys::key::Key;
 
 /// A key's hash under scheme `H`. It is a key itself, so one hashing can feed several sketches.
@@ -88,15 +88,4 @@ pub(crate) fn digest_block<H: Scheme, K: Key<H>>(keys: &[K; BLOCK], scheme: &H) 
         *digest = key.digest(scheme).bits;
     }
     digests
-}
-
-/// [`split_blocks`](simd::split_blocks), but text and bytes all go to single calls: their hash does
-/// not vectorise, and it hides the latency of an update only if the two alternate.
-#[inline(always)]
-pub(crate) fn split_words<H: Scheme, K: Key<H>>(keys: &[K]) -> (&[[K; BLOCK]], &[K]) {
-    if K::IS_BYTES {
-        (&[], keys)
-    } else {
-        simd::split_blocks(keys)
-    }
 }

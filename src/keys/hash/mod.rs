@@ -23,7 +23,7 @@ mod standard;
 use core::fmt::Debug;
 
 pub use digest::Digest;
-pub(crate) use digest::{digest_block, split_words};
+pub(crate) use digest::digest_block;
 pub use sip::SipKeyed;
 pub use standard::{Seeded, Standard};
 

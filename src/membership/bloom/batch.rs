@@ -4,8 +4,7 @@
 use super::BloomFilterIn;
 use super::layout::{Layout, Probe, Word};
 use crate::base::error::{Error, Result, ensure};
-use crate::base::math::upper_half;
-use crate::base::simd::picks::{Picks, unvectorised};
+use crate::base::simd::picks::{pick_each, unvectorised};
 use crate::base::simd::{self, BLOCK, Isa, ahead};
 use crate::hash::{NativeScheme, digest_block};
 use crate::keys::key::Key;
@@ -173,8 +172,7 @@ fn contains_block(
 ) {
     let mut missing = [0; BLOCK];
     for _ in 0..layout.hashes {
-        let picks = Picks::<1>::new(&states, layout.words, |state, _| upper_half(state));
-        let loaded = picks.load(words, [u8::MAX; _]);
+        let loaded = pick_each(words, &states, [u8::MAX; _]);
         for ((missing, state), word) in missing.iter_mut().zip(&mut states).zip(loaded) {
             *missing |= layout.next_probe(state).mask & !u32::from_le_bytes(word);
         }
