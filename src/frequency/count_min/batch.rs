@@ -165,7 +165,7 @@ mod tests {
     /// Holds batches and single calls to the cells that firmware uses, which no kernel computes.
     fn calls_match_the_layout<C: Counter>(width: usize, depth: usize, len: u32, heavy: C) {
         let keys: Vec<u32> = (0..len).map(|i| i * i % 211).collect();
-        let weight = |key: &u32| [C::ONE, heavy][usize::from(key % 5 == 0)];
+        let weight = |key: &u32| [C::ONE, heavy][usize::from(key.is_multiple_of(5))];
         let weights: Vec<C> = keys.iter().map(weight).collect();
         let cells_of = |key: &u32| {
             let (digest, mut cells): (Digest, _) = (Digest::of(key), Vec::new());
