@@ -38,8 +38,9 @@ impl<F: Fingerprint, S: Storage<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFilte
     #[inline]
     pub fn contains_each<K: Key<H>>(&self, keys: &[K], found: &mut [bool]) -> Result<()> {
         ensure(keys.len() == found.len(), Error::LengthMismatch)?;
-        let (blocks, rest) = simd::split_blocks(keys);
-        let (answer_blocks, answers) = simd::split_blocks_mut(found);
+        let (blocks, rest) = self.split(keys);
+        let (in_blocks, answers) = found.split_at_mut(found.len().min(blocks.len() * BLOCK));
+        let answer_blocks = in_blocks.as_chunks_mut::<BLOCK>().0;
         simd::dispatch_for(
             blocks,
             #[inline(always)]
@@ -57,6 +58,17 @@ impl<F: Fingerprint, S: Storage<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFilte
             *answer = self.contains(key);
         }
         Ok(())
+    }
+
+    /// Splits `keys` into blocks and the rest. Blocks pay only by wide vectors or by prefetching.
+    #[inline(always)]
+    fn split<'a, K>(&self, keys: &'a [K]) -> (&'a [[K; BLOCK]], &'a [K]) {
+        let is_large = size_of_val(self.slots()) > simd::CACHED_BYTES;
+        if !is_short(keys) && (is_large || simd::dispatch(simd::Isa::multiplies_words)) {
+            simd::split_blocks(keys)
+        } else {
+            (&[], keys)
+        }
     }
 
     /// Places `keys`, and starts to load their buckets if the table is too large for the cache.
@@ -242,7 +254,7 @@ impl<F: Fingerprint, S: StorageMut<Cell = [F; SLOTS]>, H: NativeScheme> CuckooFi
         keys: &[impl Key<H>],
         mut step: impl FnMut(&mut Self, usize, Place) -> Result<()>,
     ) -> Result<(), usize> {
-        let (blocks, rest) = simd::split_blocks(keys);
+        let (blocks, rest) = self.split(keys);
         if !blocks.is_empty() {
             simd::dispatch(
                 #[inline(always)]
