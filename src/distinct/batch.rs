@@ -208,6 +208,7 @@ mod tests {
         batches_equal_single_inserts::<ExaLogLog<32>, _>(&keys);
         batches_equal_single_inserts::<RunningExaLogLog<32>, _>(&keys);
         let texts: Vec<String> = (0..9001).map(|key| format!("{key}")).collect();
+        let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
         batches_equal_single_inserts::<HyperLogLog<64>, _>(&texts);
     }
 

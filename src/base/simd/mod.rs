@@ -189,16 +189,6 @@ pub(crate) fn dispatch_for<T>(blocks: &[[T; BLOCK]], job: impl FnOnce(Isa)) {
     }
 }
 
-/// [`split_blocks`] for a batch's answers.
-#[inline(always)]
-pub(crate) fn split_blocks_mut<T>(items: &mut [T]) -> (&mut [[T; BLOCK]], &mut [T]) {
-    if AVAILABLE {
-        items.as_chunks_mut()
-    } else {
-        (&mut [], items)
-    }
-}
-
 /// Tables up to this size stay in the second-level cache, where prefetching only costs time.
 pub(crate) const CACHED_BYTES: usize = 512 * 1024;
 

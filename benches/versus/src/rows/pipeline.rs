@@ -26,7 +26,7 @@ asap_sketchlib::impl_fixed_matrix!(Matrix, i32, 3, 32768);
 struct PeerSources {
     distinct: simple_hll::HyperLogLog<12>,
     top: FrequentItemsSketch<u64>,
-    counts: CountMinSketch<Matrix, FastPath, PreHashed>,
+    counts: CountMinSketch<Matrix, FastPath, PreHashed<u64>>,
 }
 
 impl PeerSources {
