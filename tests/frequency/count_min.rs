@@ -121,7 +121,14 @@ fn a_refused_operation_changes_nothing() {
 fn extend_and_collect_count_each_key_once() {
     for len in [0, 1, 63, 64, 256, 257, 1000] {
         let numbers = || (0..len).map(|number| number % 300);
-        let texts = || numbers().map(|number| number.to_string());
+        let texts = || {
+            numbers().map(|number| {
+                number
+                    .to_string()
+                    .parse::<sketchlet::heapless::String<8>>()
+                    .unwrap()
+            })
+        };
         let mut single = CountMin::<1000, 4>::new();
         numbers().for_each(|key| _ = single.add(key, 1));
         let mut batched: CountMin<1000, 4> = numbers().collect();
