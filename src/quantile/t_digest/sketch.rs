@@ -56,8 +56,7 @@ impl<S: StorageMut<Cell = Slot>> TDigestIn<S> {
     ///
     /// # Errors
     /// As [`add`](Self::add).
-    #[cfg_attr(any(target_arch = "x86_64", target_arch = "aarch64"), inline(always))]
-    #[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), inline)]
+    #[inline]
     pub fn insert(&mut self, value: f64) -> Result<()> {
         self.add(value, 1)
     }
@@ -80,9 +79,7 @@ impl<S: StorageMut<Cell = Slot>> TDigestIn<S> {
     ///
     /// # Errors
     /// If `value` is NaN or infinite, or the count would reach 2^63.
-    // A call makes an insert a third slower, but firmware would rather have the flash.
-    #[cfg_attr(any(target_arch = "x86_64", target_arch = "aarch64"), inline(always))]
-    #[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), inline)]
+    #[inline]
     pub fn add(&mut self, value: f64, weight: u64) -> Result<()> {
         ensure(value.is_finite(), Error::NotFinite)?;
         self.check_room(weight)?;

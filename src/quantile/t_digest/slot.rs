@@ -7,7 +7,7 @@ use core::hint::select_unpredictable;
 
 use super::Centroid;
 use super::centroid::{between, share};
-use crate::base::{math::descending_bits, simd};
+use crate::base::math::descending_bits;
 
 /// The unit of a t-digest's memory: room for one centroid, in 32 bytes. Name it only to lend
 /// storage to a [`BorrowedTDigest`](super::BorrowedTDigest).
@@ -61,31 +61,14 @@ impl Slot {
 /// The index of the slot whose range holds `value`, or 0 if none is in use.
 #[inline(always)]
 pub(super) fn locate(slots: &[Slot], value: f64) -> usize {
-    /// A digest whose size is not in its type still unrolls the search of this many slots.
-    const UNROLLED: usize = 128;
-
-    // Searching the vacant slots too keeps the number of steps constant.
     let bits = descending_bits(value);
-    let near = narrow(slots, bits, if simd::AVAILABLE { 2 * UNROLLED } else { 1 });
-    let lower = near.first_chunk::<UNROLLED>();
-    let found = match lower.zip(near.last_chunk::<UNROLLED>()) {
-        Some((lower, upper)) => {
-            let is_upper = upper[0].start >= bits;
-            narrow(select_unpredictable(is_upper, upper, lower), bits, 1)
-        }
-        None => narrow(near, bits, 1),
-    };
-    (found.as_ptr().addr() - slots.as_ptr().addr()) / size_of::<Slot>()
-}
-
-/// Halves `slots` until at most `len` are left, among them the one whose range holds `bits`.
-#[inline(always)]
-fn narrow(mut slots: &[Slot], bits: u64, len: usize) -> &[Slot] {
-    // Narrowing a slice takes three instructions a step, where `partition_point` takes five.
-    while slots.len() > len {
-        let half = slots.len() / 2;
-        let (lower, upper) = (&slots[..slots.len() - half], &slots[half..]);
-        slots = select_unpredictable(slots[half].start >= bits, upper, lower);
+    // Searching the vacant slots too lets an inline digest unroll this. Narrowing a slice then takes
+    // three instructions a step, where `partition_point` takes five.
+    let mut rest = slots;
+    while rest.len() > 1 {
+        let half = rest.len() / 2;
+        let (lower, upper) = (&rest[..rest.len() - half], &rest[half..]);
+        rest = select_unpredictable(rest[half].start >= bits, upper, lower);
     }
-    slots
+    (rest.as_ptr().addr() - slots.as_ptr().addr()) / size_of::<Slot>()
 }
