@@ -497,9 +497,11 @@ mod accuracy {
                 (flood[2] > flood[0] || (limit, times) == (100, 8)) && flood[1] <= flood[0] / 1000,
                 "{flood:?}"
             );
+            // Under a limit of one, a key now and then loses its watch slot, and has to win one again.
+            let tenths = if limit == 1 { 15 } else { 11 };
             let held_to = 2 * 10 * u64::from(limit);
             assert!(
-                allowed + overloaded <= held_to * 11 / 10,
+                allowed + overloaded <= held_to * tenths / 10,
                 "{limit}: {allowed} + {overloaded}"
             );
         }

@@ -76,7 +76,7 @@ fn sample(rng: &mut Rng) -> Vec<u8> {
     }
     let encodings = [
         digests.to_bytes(),
-        HyperLogLog::<16>::new().to_bytes(),
+        HyperLogLog::<32>::new().to_bytes(),
         TopK::<u32, 1>::new().to_bytes(),
     ];
     let unsealed = encodings.each_ref().map(|part| &part[..part.len() - 4]);

@@ -63,7 +63,7 @@ pub fn replay(limiter: &mut Limiter, sent: &mut Exact, frames: &[Frame]) -> Resu
             let mut expected = Verdict::Pass;
             if let Some(source) = frame.source() {
                 let len = frame.bytes.len() as u64;
-                model.add(&secret, source, len);
+                let _ = model.add(&secret, source, len);
                 *exact.entry(source).or_default() += len;
                 let sent = sent.entry(source).or_default();
                 *sent += len;
