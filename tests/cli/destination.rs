@@ -197,8 +197,7 @@ fn the_next_save_removes_the_draft_of_a_killed_run_and_no_other() {
 fn a_closed_pipe_that_costs_a_save_is_reported() {
     let folder = Folder::new();
     let closed = |call| {
-        let mut child = folder.sketchlet(call).spawn();
-        drop(child.stdout.take());
+        let mut child = folder.sketchlet(call).spawn_into_closed_pipe();
         child.stdin.take().unwrap().write_all(b"a\nb\n").unwrap();
         let output = child.wait_with_output().unwrap();
         (

@@ -121,8 +121,7 @@ fn an_endless_record_is_refused_at_the_limit() {
 #[test]
 fn a_closed_pipe_is_no_error() {
     for call in ["top", "dedup --exact"] {
-        let mut child = sketchlet(call).spawn();
-        drop(child.stdout.take());
+        let mut child = sketchlet(call).spawn_into_closed_pipe();
         child.stdin.take().unwrap().write_all(b"a\nb\n").unwrap();
         let output = child.wait_with_output().unwrap();
         assert_eq!(

@@ -53,6 +53,18 @@ impl Call {
         piped.spawn().unwrap()
     }
 
+    /// Starts it with a standard output that nobody reads.
+    pub fn spawn_into_closed_pipe(&mut self) -> Child {
+        let (reader, mut writer) = std::io::pipe().unwrap();
+        drop(reader);
+        // A child that another test is starting holds a copy of the reader until it execs.
+        while writer.write(b".").is_ok() {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        let piped = self.command.stdin(Stdio::piped()).stderr(Stdio::piped());
+        piped.stdout(writer).spawn().unwrap()
+    }
+
     /// Standard output and standard error, after checking the exit status.
     #[track_caller]
     pub fn ending_with(mut self, code: i32) -> (Vec<u8>, String) {
