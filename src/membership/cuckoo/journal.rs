@@ -16,8 +16,13 @@ use crate::hash::NativeScheme;
 use crate::keys::fingerprint::{Fingerprint, SLOTS};
 use crate::storage::StorageMut;
 
-/// A note takes 12 bytes. Targets without vectors are firmware and kernels, with small stacks.
-const STACK_NOTES: usize = if simd::AVAILABLE { 1024 } else { 16 };
+/// A note takes 12 bytes. Firmware and kernels, which have neither vectors nor an operating system
+/// under them, have small stacks.
+const STACK_NOTES: usize = if simd::AVAILABLE || cfg!(target_os = "linux") {
+    1024
+} else {
+    16
+};
 
 /// The route of the insert that brought the filter to `len` keys.
 #[derive(Clone, Copy)]
